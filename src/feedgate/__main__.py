@@ -1,0 +1,3 @@
+from feedgate.cli import run
+
+run()

@@ -1,0 +1,62 @@
+"""The `feedgate` command."""
+
+import argparse
+import gc
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from feedgate import __version__
+from feedgate.cli import check, schema
+from feedgate.cli.console import COULD_NOT_RUN, complain
+from feedgate.errors import FeedgateError
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="feedgate", description="A data-quality gate for files that other people send.")
+    top.add_argument("--version", action="version", version=f"feedgate {__version__}")
+    commands = top.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for module in (check, schema):
+        command = commands.add_parser(
+            module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
+        )
+        module.add_arguments(command)
+        command.set_defaults(command=module.command, parser=command)
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    known, _ = parser().parse_known_args(arguments or ["--help"])
+    # A command's own parser lets files stand on both sides of its options.
+    options = known.parser.parse_intermixed_args(arguments[1:])
+    try:
+        status: int = options.command(options)
+        return status
+    except BrokenPipeError:
+        pass  # whoever was reading has gone
+    except KeyboardInterrupt:
+        complain("Stopped.")
+    except FeedgateError as error:
+        complain(str(error))
+    except OSError as error:
+        complain(f"Could not print the result: {error.strerror or error}")
+    except BaseException as error:  # a panic in Polars is no Exception
+        if os.environ.get("FEEDGATE_DEBUG"):
+            raise
+        # The error's own text may quote a sensitive cell.
+        complain(f"An internal error ({type(error).__name__}) stopped the job. Set FEEDGATE_DEBUG=1 to see where.")
+    return COULD_NOT_RUN
+
+
+def run() -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Collecting during imports, and taking modules apart at exit, are a sixth of the time for a small file.
+    gc.set_threshold(200_000)
+    os._exit(main())

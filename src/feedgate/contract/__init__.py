@@ -1,0 +1,1 @@
+"""A feed's rules: the model, and the YAML that it is written in."""

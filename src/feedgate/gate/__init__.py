@@ -1,0 +1,1 @@
+"""Runs a plan's steps on a table, and gives the verdict."""

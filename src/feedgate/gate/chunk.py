@@ -1,0 +1,142 @@
+"""One chunk's way through the gate: cleanse, cast, check, and set the results aside."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from feedgate import steps
+from feedgate.gate.casting import Typed, cast_all
+from feedgate.gate.checking import Columns, Failure, at_rows, entry, failures, findings_of
+from feedgate.gate.cleanse import Changed, cleanse
+from feedgate.gate.job import CHANGES, FINDINGS, LINE, Job, Known, Part
+from feedgate.masks import mask
+from feedgate.read.table import Place, Rows, Stray
+from feedgate.results import Cause
+from feedgate.steps import Cast
+
+_RESCUES = pl.Schema({"line": pl.Int64, "rule": pl.String, "column": pl.String})
+
+
+class Prepared(NamedTuple):
+    columns: dict[str, pl.Series]  # line, and the three forms of each of the contract's columns
+    changed: list[Changed]
+    typed: Typed
+
+
+def prepare(rows: Rows, job: Job, known: Known) -> Prepared:
+    cells, matched = rows.cells, job.binding.matched
+    absent = pl.Series([], dtype=pl.String).clear(cells.height)
+    sent = {c.column: cells[str(matched[c.column])] if c.column in matched else absent for c in job.plan.casts}
+    texts, changed = cleanse(sent, job.plan, rows.traits)
+    native = {name: rows.typed[position] for name, position in matched.items() if position in rows.typed}
+    typed = cast_all(texts, job.plan.casts, native, known)
+    as_sent = {steps.sent(name): text.alias(steps.sent(name)) for name, text in sent.items()}
+    return Prepared({"line": cells["line"], **as_sent, **typed.columns}, changed, typed)
+
+
+def key_hash(names: Sequence[str]) -> pl.Expr:
+    """Null where any of the cells is, since an empty cell equals nothing."""
+    values = [pl.col(steps.value(name)) for name in names]
+    whole = values[0] if len(values) == 1 else pl.struct(values)
+    return pl.when(pl.all_horizontal(value.is_not_null() for value in values)).then(whole.hash())
+
+
+def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> Part:
+    columns, changed, typed = prepare(rows, job, known)
+    plan, cells = job.plan, rows.cells
+    failed = [Failure(cast.causes[fault], own, cast.detail) for cast, fault, own in typed.faults]
+    failed += failures(columns, plan.checks, plan)
+    findings = findings_of(failed, columns, plan, job.causes) if failed else FINDINGS.to_frame()
+    if job.table.heading.garbled:
+        findings = findings.filter(~pl.col("value").str.contains("\ufffd").fill_null(False))
+    for stray in rows.strays:
+        findings = _explained(findings, stray, job)
+    others = [_findings(cause, records, job) for cause, records in (*rows.unparsed, *rows.doubts) if records.height]
+    findings = pl.concat([findings, *others]).sort("line", "cause")
+
+    bad = findings.filter(job.is_error())["line"]
+    is_bad = cells["line"].is_in(bad.implode()) if bad.len() else cells["line"].is_null()
+    quarantine = pl.concat([
+        cells.filter(is_bad).select("line", raw=rows.raw) if job.keep else cells.select("line").filter(is_bad),
+        *(records.select("line", "raw") if job.keep else records.select("line") for _, records in rows.unparsed),
+    ]).sort("line")  # fmt: skip
+    frame = pl.DataFrame(list(columns.values()))
+    keys = frame.select("line", *(key_hash(unique.columns).alias(str(n)) for n, unique in enumerate(plan.uniques)))
+    left_out = rows.left_out if rows.left_out is not None else pl.DataFrame(schema={"line": pl.Int64, "raw": pl.String})
+    counts: dict[tuple[str, str | None], int] = {(change.rule, change.column): change.rows.len() for change in changed}
+    accepted = changes = None
+    if job.keep:
+        extra = [cells[str(position)] for position in job.binding.extra]
+        values = pl.DataFrame([cells["line"], *(columns[steps.value(cast.column)] for cast in plan.casts), *extra])
+        accepted = job.spool.hold(values.filter(~is_bad) if bad.len() else values, place.size)
+        changes = job.spool.hold(_lineage(changed, left_out, columns, job), place.size)
+    unnamed = [position for position in job.binding.extra if not job.table.heading.names[position]]
+    return Part(
+        place,
+        typed.known,
+        read=rows.records - rows.blank,
+        blank=rows.blank,
+        deleted=left_out.height,
+        filled=frozenset(n for n in unnamed if (cells[str(n)].str.strip_chars() != "").any()),
+        changed=counts | ({("leave_out", None): left_out.height} if left_out.height else {}),
+        findings=job.spool.hold(findings, place.size),
+        quarantine=job.spool.hold(quarantine, place.size),
+        rescues=job.spool.hold(_rescues(changed, columns, job, typed.known), place.size),
+        keys=job.spool.hold(keys if plan.uniques else keys.clear(), place.size),
+        accepted=accepted,
+        changes=changes,
+        passed=cells.height - int(is_bad.sum()),
+    )
+
+
+def _findings(cause: Cause, records: pl.DataFrame, job: Job) -> pl.DataFrame:
+    """Findings about whole records. Where a feed has secrets, any part of such a record may be one."""
+    value = pl.col("raw").str.head(200) if "raw" in records.columns else pl.lit(None, pl.String)
+    return records.select(
+        "line",
+        cause=pl.lit(job.causes[cause], pl.UInt32),
+        value=mask(value) if job.plan.sensitive else value,
+        detail="detail",
+        entry=pl.lit(None, pl.String),
+    )
+
+
+def _explained(findings: pl.DataFrame, stray: Stray, job: Job) -> pl.DataFrame:
+    """That a line is a total or a note explains its empty cells and its label, so one finding stands for theirs."""
+    value = pl.col("value").fill_null("").str.strip_chars('" \t')
+    label = pl.col("label")
+    marked = findings.join(stray.rows, "line", "left", maintain_order="left")
+    explained = label.is_not_null() & ((value == "") | (value == label) | (value == mask(label)))
+    refused = LINE.is_in(marked.filter(label.is_not_null() & job.is_error())["line"].implode())
+    rows = stray.rows.select("line", raw="label", detail=pl.lit(None, pl.String))
+    own = [_findings(stray.error, rows.filter(refused), job), _findings(stray.warning, rows.filter(~refused), job)]
+    return pl.concat([marked.filter(~explained).drop("label"), *own])
+
+
+def _lineage(changed: Sequence[Changed], left_out: pl.DataFrame, columns: Columns, job: Job) -> pl.DataFrame:
+    frames = [CHANGES.to_frame()]
+    for rule, column, rows, old, new in changed:
+        cells = pl.DataFrame({"line": columns["line"].gather(rows), "entry": at_rows(columns, rows, entry(job.plan))})
+        frames.append(cells.with_columns(column=pl.lit(column), rule=pl.lit(rule), old=old, new=new))
+    if left_out.height:
+        frames.append(left_out.select("line", rule=pl.lit("leave_out"), old="raw"))
+    return pl.concat(frames, how="diagonal").sort("line", maintain_order=True) if frames[1:] else frames[0]
+
+
+def _rescues(changed: Sequence[Changed], columns: Columns, job: Job, known: Known) -> pl.DataFrame:
+    """The cells that failed their own checks before a change, and passed them after it."""
+    frames = [_RESCUES.to_frame()]
+    casts = {cast.column: cast for cast in job.plan.casts} if changed else {}
+    for rule, column, rows, old, new in changed:
+        wrong = _wrong(pl.concat([old.unique(), new.unique()]), casts[column], job, known).implode()
+        lines = columns["line"].gather(rows.filter(old.is_in(wrong) & ~new.is_in(wrong)))
+        frames.append(lines.to_frame().with_columns(rule=pl.lit(rule), column=pl.lit(column)))
+    return pl.concat(frames)
+
+
+def _wrong(texts: pl.Series, cast: Cast, job: Job, known: Known) -> pl.Series:
+    checks = [c for c in job.plan.checks if c.own and c.reads == (cast.column,) and c.cause.level == "error"]
+    typed = cast_all({cast.column: texts}, [cast], {}, known, learn=False)
+    rows = [own for _, _, own in typed.faults] + [failure.rows for failure in failures(typed.columns, checks, job.plan)]
+    return texts.gather(pl.concat(rows)) if rows else texts.clear()

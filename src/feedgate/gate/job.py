@@ -1,0 +1,58 @@
+"""What stays the same for every chunk of one run, and what each chunk leaves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import polars as pl
+
+from feedgate.gate.spool import Held, Spool
+from feedgate.read.header import Binding
+from feedgate.read.table import Place, Table
+from feedgate.results import Cause
+from feedgate.steps import Evidence, Plan, Reading
+
+LINE = pl.col("line")
+FINDINGS = pl.Schema(
+    {"line": pl.Int64, "cause": pl.UInt32, "value": pl.String, "detail": pl.String, "entry": pl.String}
+)
+CHANGES = pl.Schema({"line": pl.Int64} | dict.fromkeys(["entry", "column", "rule", "old", "new"], pl.String))
+
+Known = Mapping[str, Evidence]  # by column
+
+
+@dataclass(frozen=True)
+class Job:
+    table: Table
+    plan: Plan
+    binding: Binding
+    spool: Spool
+    causes: Mapping[Cause, int]  # a finding holds its cause's number
+    keep: bool  # false when only the outcome is wanted, and no rows
+
+    def readings(self, known: Known) -> dict[str, Reading]:
+        return {cast.column: cast.read(known[cast.column], False) for cast in self.plan.casts if cast.read}
+
+    def is_error(self) -> pl.Expr:
+        levels = pl.Series([cause.level == "error" for cause in self.causes], dtype=pl.Boolean)
+        return pl.lit(levels).gather(pl.col("cause"))
+
+
+class Part(NamedTuple):
+    """One chunk's results. Every frame is in the order of its lines."""
+
+    place: Place
+    known: Known  # the evidence that it was typed by
+    read: int
+    blank: int
+    deleted: int
+    filled: frozenset[int]  # unnamed columns that hold text
+    changed: Mapping[tuple[str, str | None], int]  # by rule and column
+    findings: Held
+    quarantine: Held  # line, and raw if rows are kept
+    rescues: Held  # line, rule, column
+    keys: Held  # line, and a hash for each set of unique columns
+    accepted: Held | None
+    changes: Held | None
+    passed: int  # rows with no error
+    amended: bool = False  # `quarantine` has since taken lines that `accepted` still holds

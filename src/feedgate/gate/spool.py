@@ -1,0 +1,66 @@
+"""Partial results. They stay in memory while they are small, and go to a private temporary folder after that."""
+
+import os
+import shutil
+import threading
+import weakref
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+import polars as pl
+
+MEMORY_BYTES = 8 << 20
+
+
+class Spool:
+    """Its folder lasts for as long as anything that it holds is in use."""
+
+    def __init__(self) -> None:
+        self._folder: Path | None = None
+        self._numbers = count()
+        self._room = MEMORY_BYTES
+        self._lock = threading.Lock()
+
+    def scratch(self) -> Path:
+        with self._lock:
+            if self._folder is None:
+                import tempfile
+
+                self._folder = Path(tempfile.mkdtemp(prefix="feedgate-"))
+                self._remove = weakref.finalize(self, _remove, self._folder, os.getpid())
+            return self._folder / str(next(self._numbers))
+
+    def close(self) -> None:
+        if self._folder:
+            self._remove()
+
+    def hold(self, frame: pl.DataFrame, chunk_bytes: int) -> "Held":
+        """A few rows of text can keep their whole chunk in memory, so the chunk's size is what counts."""
+        if not frame.height:
+            return Held(self, pl.DataFrame(schema=frame.schema), 0)
+        with self._lock:
+            self._room -= int(frame.estimated_size()) + chunk_bytes
+            if self._room > 0:
+                return Held(self, frame, frame.height)
+        path = self.scratch()
+        frame.write_ipc(path, compression="uncompressed")
+        return Held(self, path, frame.height)
+
+
+def _remove(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child must leave its parent's folder alone
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class Held:
+    def __init__(self, spool: Spool, content: pl.DataFrame | Path, height: int) -> None:
+        self._spool = spool
+        self._content = content
+        self.height = height
+
+    def load(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        if isinstance(self._content, Path):
+            with self._content.open("rb") as file:
+                return pl.read_ipc(file, columns=list(columns) if columns else None)
+        return self._content.select(columns) if columns else self._content

@@ -1,0 +1,1 @@
+"""Sources to chunks of text rows, each with the line that it starts on."""

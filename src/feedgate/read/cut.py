@@ -1,0 +1,141 @@
+"""The one sequential pass: a text file to blocks of whole records."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import polars as pl
+
+from feedgate.errors import FeedgateError
+from feedgate.read import limits
+from feedgate.read.dialect import Dialect
+from feedgate.read.table import Place, Refused
+from feedgate.results import rejection
+
+RAW = pl.col("raw")
+
+
+class Block(NamedTuple):
+    place: Place
+    records: pl.DataFrame  # line, raw
+    # After one empty line, which keeps Polars from taking a row's first bytes for a compressed file or a mark.
+    data: bytes
+    one_per_line: bool  # `data` is just the records, each on one line that ends in LF or CRLF
+
+
+def too_long(line: int) -> Refused:
+    problem = f"Line {line:,} is longer than {limits.RECORD_BYTES >> 20} MiB, which is the limit for one row."
+    return Refused(rejection("unreadable", problem, "Check that the file is CSV, with a line for each row.", line))
+
+
+def blocks(path: Path, offset: int, line: int, dialect: Dialect, size: int) -> Iterator[Block]:
+    with path.open("rb") as file:
+        end = file.seek(0, 2)
+        wanted = size
+        while offset < end:
+            # Ending the read on a line end saves copying the block to trim it.
+            stop = min(end, file.seek(offset + wanted) + len(file.readline(1 << 12)))
+            data = _read(file, offset, stop)
+            if stop < end:
+                feed = data.rfind(b"\n")
+                whole = max(feed, data.rfind(b"\r", feed, -1)) + 1  # a last CR may be half of a CRLF
+                if whole == 1 and len(data) > limits.RECORD_BYTES + 2:
+                    raise too_long(line)
+                data = data[:whole]
+            block = _block(data, offset, line, dialect, last=stop == end)
+            if block.place.size:
+                yield block
+            # A record that won't fit gets twice the room, so no byte is read more than a few times.
+            wanted = size if block.place.size * 2 >= wanted else wanted * 2
+            offset, line = offset + block.place.size, line + block.place.lines
+
+
+def block_at(path: Path, place: Place, dialect: Dialect) -> Block:
+    with path.open("rb") as file:
+        data = _read(file, place.offset, place.offset + place.size)
+    return _block(data, place.offset, place.line, dialect, last=True)
+
+
+def _read(file: BinaryIO, start: int, stop: int) -> bytes:
+    lead = min(start, 1)
+    file.seek(start - lead)
+    data = file.read(stop - start + lead)
+    if len(data) < stop - start + lead:
+        raise FeedgateError("The file changed while it was being read. Check it again once it is complete.")
+    return data if lead and data.startswith(b"\n") else b"\n" + data[lead:]
+
+
+def _block(data: bytes, offset: int, line: int, dialect: Dialect, last: bool) -> Block:
+    records = pl.read_lines(data, name="raw").slice(1)
+    lone_cr = b"\r" in data and records.select(RAW.str.contains("\r", literal=True).any()).item()
+    one_per_line = not lone_cr and not (b'"' in data and _any_open(records, dialect))
+    if one_per_line:
+        size, lines = len(data) - 1, records.height
+        records = records.select(line=pl.int_range(line, line + lines, dtype=pl.Int64), raw=RAW)
+    else:
+        records, size, lines = _joined(data[1:], dialect, last)
+        records = records.with_columns(pl.col("line") + line)
+    if size > limits.RECORD_BYTES and (long := records.filter(RAW.str.len_bytes() > limits.RECORD_BYTES)).height:
+        raise too_long(long["line"][0])
+    return Block(Place(offset, size, line, lines), records, data, one_per_line)
+
+
+def _any_open(lines: pl.DataFrame, dialect: Dialect) -> bool:
+    suspects = lines.filter(RAW.str.contains('"', literal=True)).filter(RAW.str.contains(dialect.may_open))
+    return bool(suspects.height and suspects.select(RAW.str.contains(dialect.opens).any()).item())
+
+
+def _joined(data: bytes, dialect: Dialect, last: bool) -> tuple[pl.DataFrame, int, int]:
+    """Join the lines that quotes tie together. Also gives the bytes and lines used: an undecided record waits."""
+    lines = (
+        _texts(data.splitlines(keepends=True))
+        .with_columns(line=pl.int_range(pl.len(), dtype=pl.Int64), size=RAW.str.len_bytes().cast(pl.Int64))
+        .with_columns(RAW.str.strip_chars_end("\r\n"), start=pl.col("size").cum_sum() - pl.col("size"))
+    )
+    inner: list[int] = []
+    used, size = lines.height, len(data)
+    for first, start, final, undecided in _spans(lines, dialect, len(data)).iter_rows():
+        if inner and first <= inner[-1]:
+            continue
+        if undecided and not last:
+            used, size = first, start
+            break
+        if final is not None:
+            inner += range(first + 1, final + 1)
+    records = lines.head(used)
+    if inner:
+        records = records.filter(~pl.col("line").is_in(pl.Series(inner).implode()))
+        whole = _texts([data[start:stop] for start, stop in pairwise([*records["start"].to_list(), size])])
+        records = records.with_columns(whole["raw"].str.strip_chars_end("\r\n"))
+    return records.select("line", "raw"), size, used
+
+
+def _texts(pieces: list[bytes]) -> pl.DataFrame:
+    return pl.Series("raw", pieces, dtype=pl.Binary).cast(pl.String).to_frame()
+
+
+def _spans(lines: pl.DataFrame, dialect: Dialect, size: int) -> pl.DataFrame:
+    """For each line that would leave a quote open, the line that rightly closes it, if any does."""
+
+    def at_next_stop(fact: pl.Expr) -> pl.Expr:
+        return pl.when(~pl.col("stays")).then(fact).shift(-1).backward_fill()
+
+    start = pl.col("start")
+    fits = pl.col("end") - start <= limits.RECORD_BYTES
+    return (
+        lines.filter(RAW.str.contains('"', literal=True))
+        .with_columns(stays=RAW.str.contains(dialect.stays_open))
+        .with_columns(
+            final=at_next_stop(pl.col("line")),
+            end=at_next_stop(start + RAW.str.len_bytes()),
+            closed=at_next_stop(RAW.str.contains(dialect.closes)),
+        )
+        .filter(RAW.str.contains(dialect.opens))
+        .select(
+            "line",
+            "start",
+            final=pl.when(pl.col("closed") & fits).then("final"),
+            undecided=pl.col("final").is_null() & (size - start <= limits.RECORD_BYTES),
+        )
+    )

@@ -1,0 +1,130 @@
+"""A CSV file as a table."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from feedgate.contract.model import Contract
+from feedgate.read import strays
+from feedgate.read.cells import split
+from feedgate.read.cut import RAW, Block, block_at, blocks
+from feedgate.read.dialect import literal
+from feedgate.read.layout import find_layout
+from feedgate.read.source import Text
+from feedgate.read.table import ASCII, TRIMMED, Heading, Place, Rows, Stray
+from feedgate.results import Cause
+from feedgate.words import counted
+
+CHUNK_BYTES = 16 << 20
+
+_LINE, _KIND = pl.col("line"), pl.col("kind")
+_NO_DETAIL = pl.lit(None, pl.String).alias("detail")
+_QUOTING = Cause(
+    "quoting",
+    "A cell starts with a quote mark that is not closed, or has text after its closing quote.",
+    'Put quotes around the whole cell, and write each quote mark inside it twice ("").',
+)
+_SWALLOWED = Cause(
+    "swallowed_rows",
+    "A quoted cell runs over several lines that look like rows of their own. They were read as part of that cell.",
+    "If they are rows, remove the stray quote mark on this line.",
+    level="warning",
+)
+
+
+class Delimited:
+    def __init__(self, original: Path, text: Text, contract: Contract) -> None:
+        self.original = original
+        self._path = text.path
+        self._layout = layout = find_layout(text, contract)
+        self._width = width = len(layout.names)
+        self._finder = strays.finder(layout.dialect, layout.header_text, layout.names, contract)
+        separator = layout.dialect.separator
+        self._ragged = Cause(
+            "field_count",
+            f"The row does not have {counted(width, 'cell')}, one for each column.",
+            "Give the row one cell for each column, and put quotes around any value that holds "
+            + ("a tab." if separator == "\t" else f'"{separator}".'),
+        )
+        self.causes: Sequence[Cause] = (self._ragged, _QUOTING, _SWALLOWED, *strays.CAUSES)
+        line = layout.header.line if layout.header else None
+        found = {"separator": separator, "header_line": line, "title_lines": layout.titles, "blank_lines": layout.blank}
+        self.heading = Heading(
+            layout.names,
+            line,
+            text.read_as | found | ({"space_after_separator": True} if layout.dialect.spaced else {}),
+            [*text.findings, *layout.findings],
+            frozenset({"point"} if separator == "," and width > 1 else ()),
+            named=bool(layout.header) or not contract.file.header,
+            garbled=text.garbled,
+        )
+
+    def chunks(self) -> Iterator[tuple[Place, float, Callable[[], Rows]]]:
+        layout, size = self._layout, self._path.stat().st_size
+        for block in blocks(self._path, layout.offset, layout.line, layout.dialect, CHUNK_BYTES):
+            yield block.place, (block.place.offset + block.place.size) / size, partial(self._rows, block)
+
+    def reread(self, place: Place, lines: pl.Series | None = None) -> Rows:
+        block = block_at(self._path, place, self._layout.dialect)
+        if lines is not None:
+            block = block._replace(records=block.records.filter(_LINE.is_in(lines.implode())), one_per_line=False)
+        return self._rows(block)
+
+    def _rows(self, block: Block) -> Rows:
+        found = self._finder.find(block.records)
+        kinds = {kind: frame for (kind,), frame in found.group_by("kind")} if found.height else {}
+        apart = found.filter(_KIND.is_in(["blank", "left_out", "header"]))["line"] if kinds else found["line"]
+        records = block.records.filter(~_LINE.is_in(apart.implode())) if apart.len() else block.records
+        data = block.data if block.one_per_line and not apart.len() else None
+        quotes = b'"' in block.data
+        cells, ragged, broken = split(records, self._layout.dialect, self._width, data, quotes)
+
+        unparsed = [(_QUOTING, broken.with_columns(_NO_DETAIL))] if broken.height else []
+        if "header" in kinds:
+            unparsed.append((strays.HEADER, kinds["header"].select("line", "raw", _NO_DETAIL)))
+        looks = []
+        for kind, causes in (("total", strays.TOTAL), ("note", strays.NOTE)):
+            if kind in kinds:
+                among = _LINE.is_in(kinds[kind]["line"].implode())
+                unparsed.append((strays.RAGGED[kind], ragged.filter(among).select("line", "raw", _NO_DETAIL)))
+                ragged = ragged.filter(~among)
+                looks.append(Stray(*causes, kinds[kind].select("line", "label").join(cells, "line", "semi")))
+        if ragged.height:
+            unparsed.append((self._ragged, ragged.select("line", "raw", detail=pl.format("It has {}.", "fields"))))
+        return Rows(
+            cells,
+            block.records.height,
+            kinds["blank"].height if "blank" in kinds else 0,
+            unparsed,
+            kinds["left_out"].select("line", "raw") if "left_out" in kinds else None,
+            [(_SWALLOWED, self._swallowing(cells))] if quotes and not block.one_per_line and self._width > 1 else [],
+            looks,
+            self._traits(block),
+        )
+
+    def _swallowing(self, cells: pl.DataFrame) -> pl.DataFrame:
+        """Records of several lines, most of which have just the separators of a row."""
+        separators, mark = self._width - 1, self._layout.dialect.separator
+        shaped = pl.element().str.count_matches(mark, literal=True) == separators
+        lines = pl.col("lines")
+        return (
+            cells.select("line", "raw")
+            .filter(RAW.str.contains(r"[\r\n]"))
+            .filter(RAW.str.count_matches(mark, literal=True) >= 2 * separators)
+            .with_columns(lines=RAW.str.extract_all(r"[^\r\n]+").list.eval(shaped))
+            .filter(lines.list.sum() >= 2, 3 * lines.list.sum() >= 2 * lines.list.len())
+            .select("line", _NO_DETAIL)
+        )
+
+    def _traits(self, block: Block) -> set[str]:
+        data, separator = block.data, self._layout.dialect.separator
+        if not data.isascii():
+            return set()
+        odd_space = any(space in data for space in set(b"\t\x0b\x0c") - set(separator.encode()))
+        if odd_space or not block.one_per_line or data.endswith(b" "):
+            return {ASCII}
+        edges = "".join(literal(edge) for edge in (separator, "\n", "\r", '"') if edge.encode() in data)
+        padded = pl.Series([data]).cast(pl.String).str.contains(f" [{edges}]|[{edges}] ").item()
+        return {ASCII} if padded else {ASCII, TRIMMED}

@@ -1,0 +1,130 @@
+"""A Polars, pandas or Arrow frame, or a list of dicts, as a table. A row's line is its position, from 1."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import partial
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from feedgate.errors import FeedgateError
+from feedgate.read.cells import positions
+from feedgate.read.table import Heading, Place, Rows
+from feedgate.results import Cause
+from feedgate.words import quoted
+
+CHUNK_CELLS = 2_000_000
+
+
+class _Column(NamedTuple):
+    name: str
+    values: pl.Series
+    typed: pl.Series | bool  # per cell, where text and other values are mixed
+
+
+class Frame:
+    causes: Sequence[Cause] = ()
+    original = None
+
+    def __init__(self, source: Any) -> None:
+        self._columns, self._height = _columns(source)
+        self.heading = Heading([column.name.strip() for column in self._columns], None, {"format": "frame"})
+        self._raw = _as_csv(len(self._columns))
+
+    def chunks(self) -> Iterator[tuple[Place, float, Callable[[], Rows]]]:
+        step = max(1, CHUNK_CELLS // max(1, len(self._columns)))
+        for start in range(0, self._height, step):
+            size = min(step, self._height - start)
+            place = Place(start, size, start + 1, size)
+            yield place, (start + size) / self._height, partial(self.reread, place)
+
+    def reread(self, place: Place, lines: pl.Series | None = None) -> Rows:
+        def part(series: pl.Series) -> pl.Series:
+            return series.slice(place.offset, place.size) if lines is None else series.gather(lines - 1)
+
+        line = pl.int_range(place.line, place.line + place.lines, eager=True) if lines is None else lines
+        names = positions(len(self._columns))
+        texts = [_text(part(column.values)).alias(name) for name, column in zip(names, self._columns, strict=True)]
+        typed = {
+            position: pl.repeat(True, line.len(), eager=True) if column.typed is True else part(column.typed)
+            for position, column in enumerate(self._columns)
+            if column.typed is not False
+        }
+        return Rows(pl.DataFrame([line.alias("line"), *texts]), line.len(), typed=typed, raw=self._raw)
+
+
+def _columns(source: Any) -> tuple[list[_Column], int]:
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(source, pandas.DataFrame):
+        if any(name is not None for name in source.index.names):
+            source = source.reset_index(allow_duplicates=True)
+        return [_of_pandas(str(name), values) for name, values in source.items()], len(source)
+    if isinstance(source, pl.LazyFrame):
+        source = source.collect()
+    elif hasattr(source, "__arrow_c_stream__") and not isinstance(source, pl.DataFrame):
+        source = pl.DataFrame(source)
+    if isinstance(source, pl.DataFrame):
+        return [_of_series(series) for series in source], source.height
+    if isinstance(source, list | tuple) and all(isinstance(row, Mapping) for row in source):
+        keys = dict.fromkeys(key for row in source for key in row)
+        return [_of_objects(str(key), [row.get(key) for row in source]) for key in keys], len(source)
+    kinds = "a path, a Polars, pandas or Arrow frame, or a list of dicts"
+    raise FeedgateError(f"Can't check this {type(source).__name__}. Give {kinds}.")
+
+
+def _of_pandas(name: str, values: Any) -> _Column:
+    if values.dtype == object:
+        return _of_objects(name, values.where(values.notna(), None).tolist())
+    return _of_series(pl.Series(name, pl.from_pandas(values)))
+
+
+def _of_series(series: pl.Series) -> _Column:
+    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Duration, pl.Binary):
+        return _of_objects(series.name, series.to_list())
+    return _Column(series.name, series, series.dtype not in (pl.String, pl.Categorical, pl.Enum, pl.Null))
+
+
+def _of_objects(name: str, values: list[Any]) -> _Column:
+    try:
+        texts = pl.Series(
+            [value if value is None or type(value) is str else _spelled(value) for value in values], dtype=pl.String
+        )
+    except UnicodeError:
+        raise FeedgateError(f"The column {quoted(name)} holds bytes or text that are not valid UTF-8.") from None
+    typed = pl.Series([value is not None and not isinstance(value, str | bytes) for value in values], dtype=pl.Boolean)
+    return _Column(name, texts, typed if typed.any() else False)
+
+
+def _spelled(value: Any) -> str | None:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, bytes):
+        return value.decode()
+    if isinstance(value, Decimal):
+        return format(value, "f")
+    if isinstance(value, list | dict):
+        import json
+
+        return json.dumps(value, ensure_ascii=False, default=str)
+    # Records that come from pandas mark an empty cell in these ways.
+    return None if str(value) in ("nan", "NaT", "<NA>") and not isinstance(value, str) else str(value)
+
+
+def _text(values: pl.Series) -> pl.Series:
+    if values.dtype.is_float():
+        # pandas turns a column of whole numbers into floats as soon as one cell is empty.
+        return values.cast(pl.String).str.strip_suffix(".0")
+    return values.dt.to_string("iso") if values.dtype in (pl.Datetime, pl.Time) else values.cast(pl.String)
+
+
+def _as_csv(width: int) -> pl.Expr:
+    """A frame's row as a line of CSV, to stand for the record as it came."""
+    cells = [pl.col(name).fill_null("") for name in positions(width)]
+    written = [
+        pl.when(cell.str.contains('[",\r\n]'))
+        .then('"' + cell.str.replace_all('"', '""', literal=True) + '"')
+        .otherwise(cell)
+        for cell in cells
+    ]
+    return pl.concat_str(written, separator=",") if written else pl.lit("")

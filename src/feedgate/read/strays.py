@@ -1,0 +1,83 @@
+"""Lines among the rows that may not be data: blanks, notes, totals and repeated headers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from feedgate.contract.model import Contract
+from feedgate.read.cut import RAW
+from feedgate.read.dialect import Dialect, literal
+from feedgate.results import Cause
+
+_TOTAL = r"(?:grand |sub[ -]?)?totals?|sum|summe|gesamt|totaal|totale|totalt"
+_NOTE = r"#\s|\*+\s*[a-z]|//|(?:notes?|sources?|n\.?b\.?)\s*:|end of (?:file|report)|\(?[0-9]+ (?:rows?|records?)"
+_SPACE = r" \t\x{a0}\x{1a}\x{feff}"  # 1A ends a DOS file, and FEFF starts each of several files joined together
+
+
+def _causes(what: str, key: str) -> tuple[Cause, Cause]:
+    fix = f"Remove it from the file, or have the contract leave it out with `file: {{leave_out: {{{key}}}}}`."
+    error = Cause("stray_row", f"The line looks like {what}, not a row of data.", fix)
+    return error, error._replace(level="warning", problem=f"The line looks like {what}, but was kept as a row of data.")
+
+
+TOTAL = _causes("a total", "first_cell: [its label]")
+NOTE = _causes("a note", "starting_with: [its first words]")
+HEADER, _ = _causes("the header again", "repeated_header: true")
+RAGGED = {
+    kind: error._replace(rule="field_count", problem=f"{error.problem} It has the wrong number of cells.")
+    for kind, (error, _) in {"total": TOTAL, "note": NOTE}.items()
+}
+CAUSES = (*TOTAL, *NOTE, HEADER, *RAGGED.values())
+
+
+class Finder(NamedTuple):
+    """Patterns over whole records. Nearly every row fails `suspect` within its first cell."""
+
+    suspect: str
+    kinds: dict[str, str]
+    header: str | None
+    dialect: Dialect
+    leave_header: bool
+    expected: list[str]  # labels that the contract allows as values
+
+    def find(self, records: pl.DataFrame) -> pl.DataFrame:
+        """`line`, `raw`, `kind` and `label` of the records that are blank, left_out, header, total or note."""
+        suspects = records.filter(RAW.str.contains(self.suspect))
+        if not suspects.height:
+            return suspects.with_columns(kind=pl.lit(None, pl.String), label=pl.lit(None, pl.String))
+        mark = self.dialect.mark
+        label = RAW.str.extract(rf'^[{mark}\s]*(?:""{mark}\s*)*("[^"]*"|[^{mark}]*)').str.strip_chars('" \t')
+        kinds = [pl.when(RAW.str.contains(pattern)).then(pl.lit(kind)) for kind, pattern in self.kinds.items()]
+        if self.header is not None:
+            repeats = RAW.str.replace_all(f'["{_SPACE}]', "").str.to_lowercase() == self.header
+            kinds.insert(1, pl.when(repeats).then(pl.lit("left_out" if self.leave_header else "header")))
+        kind = pl.col("kind")
+        usual = kind.is_in(["total", "note"]) & pl.col("label").is_in(self.expected)
+        return suspects.with_columns(kind=pl.coalesce(kinds), label=label).filter(kind.is_not_null() & ~usual)
+
+
+def finder(dialect: Dialect, header: str | None, names: Sequence[str], contract: Contract) -> Finder:
+    mark, leave = dialect.mark, contract.file.leave_out
+    gap = f"[{_SPACE}--{mark}]*"
+    empty = f'{gap}(?:"{gap}"{gap})?'
+    lead = f'^(?:{empty}{mark})*{gap}"?{gap}'
+    end = f'{gap}"?{gap}(?:{mark}|$)'
+    # In a file of one column, "" is how a writer tells an empty cell from a blank line.
+    kinds = {"blank": f"^{empty}(?:{mark}{empty})*$" if len(names) > 1 else f"^[{_SPACE}{mark}]*$"}
+    chosen = [f"(?i:{literal(text.strip())}){end}" for text in leave.first_cell]
+    chosen += [f"(?i:{literal(text.strip())})" for text in leave.starting_with]
+    if chosen:
+        kinds["left_out"] = f"{lead}(?:{'|'.join(chosen)})"
+    if len(names) > 1:
+        kinds["total"] = f"{lead}(?i-u:{_TOTAL}):?{end}"
+        prose = f"(?:[^ {mark}]+ +){{4}}[^{mark}]*"
+        alone = f'(?:"(?:[^ "]+ +){{4}}[^"]*"|{prose}|"(?i-u:{_NOTE})[^"]*"|(?i-u:{_NOTE})[^{mark}]*)'
+        kinds["note"] = f"^{alone}(?:{mark}{empty})*$"
+    starts = list(kinds.values())
+    if header is not None:
+        starts.append(f"{lead}(?i:{literal(next((name for name in names if name), '')[:40])})")
+        header = pl.Series([header]).str.replace_all(f'["{_SPACE}]', "").str.to_lowercase().item()
+    enums = (column.enum for column in contract.columns.values() if isinstance(column.enum, tuple))
+    suspect = "^(?:" + "|".join(pattern[1:] for pattern in starts) + ")"
+    return Finder(suspect, kinds, header, dialect, leave.repeated_header, [text for enum in enums for text in enum])

@@ -1,0 +1,84 @@
+"""What every reader gives the gate."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import polars as pl
+
+from feedgate.results import Cause, FileFinding
+
+# Traits: what a cheap test has proved of every cell in a chunk.
+ASCII = "ascii"
+TRIMMED = "trimmed"
+
+
+class Refused(Exception):
+    """The file can't be read any further."""
+
+    def __init__(self, finding: FileFinding) -> None:
+        super().__init__(finding)
+        self.finding = finding
+
+
+class Stray(NamedTuple):
+    """Rows that have a row's shape but look like something else."""
+
+    error: Cause
+    warning: Cause
+    rows: pl.DataFrame  # line, label
+
+
+class Rows(NamedTuple):
+    """One chunk. Each record in it is blank, or stands in just one of `cells`, `unparsed` and `left_out`."""
+
+    cells: pl.DataFrame  # line, and a column of text for each position, named "0", "1", ...
+    records: int
+    blank: int = 0
+    unparsed: Sequence[tuple[Cause, pl.DataFrame]] = ()  # line, raw, detail
+    left_out: pl.DataFrame | None = None  # line, raw
+    doubts: Sequence[tuple[Cause, pl.DataFrame]] = ()  # line, detail: warnings about rows in `cells`
+    strays: Sequence[Stray] = ()
+    traits: Collection[str] = ()
+    typed: Mapping[int, pl.Series] = {}  # by position, the cells that the source itself typed
+    raw: pl.Expr = pl.col("raw")  # a row of `cells` as it came
+
+
+class Place(NamedTuple):
+    """Where a chunk lies in its source, in the source's own units, and the lines that it covers."""
+
+    offset: int
+    size: int
+    line: int
+    lines: int
+
+
+class Heading(NamedTuple):
+    """What the top of a source says."""
+
+    names: Sequence[str]
+    line: int | None
+    read_as: Mapping[str, Any]
+    findings: Sequence[FileFinding] = ()
+    evidence: frozenset[str] = frozenset()  # what the format says about every column
+    named: bool = True  # false when the header is missing, and `names` only holds places
+    garbled: bool = False  # some bytes could not be decoded
+
+
+class Table(Protocol):
+    @property
+    def heading(self) -> Heading: ...
+
+    @property
+    def causes(self) -> Sequence[Cause]:
+        """Every cause that its chunks can give."""
+
+    @property
+    def original(self) -> Path | None:
+        """The bytes as they were delivered."""
+
+    def chunks(self) -> Iterator[tuple[Place, float, Callable[[], Rows]]]:
+        """Each chunk's place, the share of the source that ends with it, and the work that any thread can do."""
+
+    def reread(self, place: Place, lines: pl.Series | None = None) -> Rows:
+        """A chunk again, or only the records that start on some of its lines."""

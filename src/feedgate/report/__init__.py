@@ -1,0 +1,1 @@
+"""An outcome in words and pictures, for a sender who has never seen feedgate."""

@@ -1,0 +1,53 @@
+"""Allowed and forbidden values that a contract keeps in a file."""
+
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import webencodings
+
+from feedgate.contract.model import Column, Contract, Texts, ValueFile
+from feedgate.contract.origin import Invalid
+from feedgate.errors import FeedgateError, attempting
+from feedgate.read.header import bind
+from feedgate.read.opening import open_table
+from feedgate.read.table import Refused
+
+
+def listed_values(given: Texts | ValueFile, folder: Path) -> list[str]:
+    if not isinstance(given, ValueFile):
+        return list(given)
+    path = (folder / given.file).absolute()
+    try:
+        texts = _lines(path) if given.column is None else _column(path, given.column)
+    except FeedgateError as error:
+        raise Invalid(f"{error}.") from error
+    except Refused as refusal:
+        raise Invalid(f"{given.file}: {refusal.finding.cause.problem}") from refusal
+    return [text.strip() for text in texts if text.strip()]
+
+
+def _lines(path: Path) -> list[str]:
+    with attempting(f"read {path}"):
+        try:
+            return str(webencodings.decode(path.read_bytes(), "utf-8", errors="strict")[0]).splitlines()
+        except UnicodeDecodeError:
+            raise Invalid(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _column(path: Path, name: str) -> list[str]:
+    contract = Contract(columns={name: Column()})
+    texts: list[str] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        numbers = count()
+        table = open_table(path, contract, None, lambda: Path(scratch, str(next(numbers))))
+        binding = bind(table.heading, contract)
+        for finding in (*table.heading.findings, *binding.findings):
+            raise Refused(finding)
+        for _, _, work in table.chunks():
+            rows = work()
+            for cause, records in rows.unparsed:
+                if records.height:
+                    raise Invalid(f"{path.name}, line {records['line'][0]}: {cause.problem}")
+            texts += rows.cells[str(binding.matched[name])].to_list()
+    return texts

@@ -1,0 +1,58 @@
+"""Phrases that messages share."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+# Controls move a terminal's cursor, and direction marks reorder the text around them.
+_UNSEEN = re.compile("[\x00-\x1f\x7f-\xa0\xad\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff]")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Sequence[object], joint: str = "and", most: int = 12) -> str:
+    shown = [str(item) for item in items[:most]]
+    if len(items) > most:
+        shown.append(f"{len(items) - most:,} more")
+    return f"{', '.join(shown[:-1])} {joint} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def shortened(text: str, most: int = 80) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def quoted(text: str) -> str:
+    return f'"{shortened(text)}"'
+
+
+def visible(text: str) -> str:
+    """Spell out the characters that can't be seen, as a programmer would write them."""
+    return _UNSEEN.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def folded(name: str) -> str:
+    """A name without its letter case and outer spaces."""
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def loose(name: str) -> str:
+    """A name without its letter case, spaces and punctuation."""
+    letters = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(letter for letter in letters if unicodedata.category(letter)[0] in "LMN") or name
+
+
+def nearest(name: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
+    from difflib import get_close_matches
+
+    spelled = {loose(other): other for other in names}
+    close = get_close_matches(loose(name), spelled, n=1, cutoff=cutoff)
+    return spelled[close[0]] if close else None
+
+
+def suggestion(name: str, names: Iterable[str]) -> str:
+    """A sentence that offers the nearest valid name or, where none is near, the valid names."""
+    names = list(names)
+    near = nearest(name, names)
+    return f"Did you mean {quoted(near)}?" if near else f"Choose from {listed(names, 'or', most=30)}."
