@@ -10,7 +10,7 @@ WITH typed AS (
         try_cast(customer_id AS BIGINT) AS customer_id, try_cast(quantity AS BIGINT) AS quantity,
         try_cast(price AS DECIMAL(18, 2)) AS price, try_cast(weight AS DOUBLE) AS weight,
         try_cast(ordered AS DATE) AS ordered, try_cast(shipped AS DATE) AS shipped, try_cast(gift AS BOOL) AS gift)
-    FROM read_csv($file, all_varchar = true, header = true, delim = ',')
+    FROM read_csv($file, auto_detect = false, header = true, columns = $columns)
 )
 SELECT * FROM typed
 WHERE regexp_full_match(order_id, 'S\d{8}') AND customer_id >= 1 AND length(surname) <= 40

@@ -1,9 +1,9 @@
 """The calls that `feedgate` exports."""
 
+import hashlib
 import json
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -19,7 +19,7 @@ from feedgate.errors import FeedgateError, attempting
 from feedgate.gate import outputs
 from feedgate.gate.exhibits import exhibits
 from feedgate.gate.files import TABLES, Format, write_tables
-from feedgate.gate.run import Progress, Run, run_gate
+from feedgate.gate.run import Progress, Run, Wanted, run_gate
 from feedgate.gate.spool import Spool
 from feedgate.read.header import TAGS
 from feedgate.read.opening import name_of, open_table, path_of
@@ -143,13 +143,14 @@ class Checker:
 
     def _run(self, source: Any, spool: Spool, keep: bool, progress: Progress) -> tuple[Run, str | None]:
         name = name_of(source)
-        with ThreadPoolExecutor(1) as pool, attempting(f"check {name}"):
+        wanted = Wanted(rows=keep, tags=self._tag, parquet=bool(self._out) and self._format == "parquet")
+        hashed = bool(self._out) or self._tag
+        with attempting(f"check {name}"):
             before = _stamp(source)
-            table = open_table(source, self._contract, self._encoding, spool.scratch)
-            hashing = pool.submit(sha256, table.original) if table.original and (self._out or self._tag) else None
-            run = run_gate(name, table, self._contract, self._plan, spool, keep=keep, tag=self._tag, progress=progress)
+            table = open_table(source, self._contract, self._encoding, spool.scratch, hashed)
+            run = run_gate(name, table, self._contract, self._plan, spool, wanted, progress)
             shown = exhibits(run) if self._out else None
-            digest = hashing.result() if hashing else None
+            digest = run.job.table.sha256() if hashed else None
             if _stamp(source) != before:
                 raise FeedgateError(f"{name} changed while it was being read. Check it again once it is complete.")
         delivery = (digest or os.urandom(8).hex())[:16] if self._tag else None
@@ -160,19 +161,19 @@ class Checker:
         return run, delivery
 
     def _write(self, run: Run, shown: Exhibits, folder: Path, digest: str | None, delivery: str | None) -> Run:
-        import hashlib
-
         from feedgate.report.html import as_html
         from feedgate.report.markdown import as_markdown
 
         with whole_folder(folder, _OUTPUTS) as draft:
-            write_tables(run, draft, self._format, delivery)
-            (draft / "report.html").write_text(as_html(run.outcome, shown), encoding="utf-8")
-            (draft / "report.md").write_text(as_markdown(run.outcome), encoding="utf-8")
+            files = write_tables(run, draft, self._format, delivery)
+            reports = {"report.html": as_html(run.outcome, shown), "report.md": as_markdown(run.outcome)}
+            for name, text in reports.items():
+                (draft / name).write_text(text, encoding="utf-8")
+                files[name] = sha256(draft / name)
             digests = {
                 "input": digest,
                 "contract": self._origin and hashlib.sha256(self._origin.content).hexdigest(),
-                "outputs": {path.name: sha256(path) for path in sorted(draft.iterdir())},
+                "outputs": dict(sorted(files.items())),
             }
             outcome = replace(run.outcome, output=str(folder), sha256=digests)
             (draft / "summary.json").write_text(json.dumps(outcome.summary(), indent=2) + "\n", encoding="utf-8")

@@ -26,13 +26,13 @@ def value(column: str) -> str:
 
 
 class Change(NamedTuple):
-    """Rewrites the text of some columns. Both expressions are made from the cell's text."""
+    """Rewrites the text of some columns, but never a text that a strict cast's quick reading takes."""
 
     rule: str
     columns: tuple[str, ...]
     new: Callable[[pl.Expr], pl.Expr]
-    suspect: Callable[[pl.Expr], pl.Expr]  # cheap, and true at least of every cell that would change
-    needless: str | None = None  # a trait of a chunk that proves there is nothing to change
+    # Cheap, and true at least of every cell that would change. None where the chunk's traits prove that none would.
+    suspect: Callable[[pl.Expr, Collection[str]], pl.Expr | None]
 
 
 class Reading(Protocol):
@@ -47,7 +47,7 @@ class Reading(Protocol):
     def careful(self, texts: pl.LazyFrame) -> pl.LazyFrame:
         """From `text`: its `value`, or its `fault`, and the `evidence` that it gives, as words."""
 
-    def publish(self, value: pl.Expr) -> pl.Expr:
+    def publish(self, value: pl.Series) -> pl.Series:
         """The value as the accepted rows hold it."""
 
     def settled(self) -> dict[str, Any]:
@@ -62,6 +62,7 @@ class Cast(NamedTuple):
     read: Callable[[Evidence, bool], Reading] | None  # None for text
     causes: Mapping[str, Cause]  # by the `fault` of a reading
     detail: pl.Expr | None
+    strict: bool  # its quick reading takes only ASCII text with no white space around it
 
 
 class Check(NamedTuple):

@@ -1,5 +1,6 @@
 """Folders that are written whole or not at all."""
 
+import hashlib
 import os
 import shutil
 import signal
@@ -11,14 +12,8 @@ from types import FrameType
 
 
 def sha256(path: Path) -> str:
-    import hashlib
-
-    digest = hashlib.sha256()
     with path.open("rb") as file:
-        # Large blocks, since a thread must win the interpreter's lock back after each.
-        while block := file.read(1 << 22):
-            digest.update(block)
-    return digest.hexdigest()
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

@@ -59,4 +59,11 @@ def run() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     # Collecting during imports, and taking modules apart at exit, are a sixth of the time for a small file.
     gc.set_threshold(200_000)
+    _reuse_memory()
     os._exit(main())
+
+
+def _reuse_memory() -> None:
+    """Left alone, both allocators hand each chunk's memory back to the system, at a tenth of the running time."""
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,oversize_threshold:0")  # Polars reads this on import
+    bytes(31 << 20)  # glibc keeps freed blocks up to the size of the largest that it has seen: see mallopt(3)

@@ -17,6 +17,15 @@ class Typed(NamedTuple):
     known: Known
 
 
+class Usual(NamedTuple):
+    """A quick reading of some text."""
+
+    reading: Reading
+    text: pl.Series
+    value: pl.Series
+    left: pl.Series  # the rows that it could not read
+
+
 class _Cells(NamedTuple):
     """Those of a column's cells that one reading applies to. The others are null."""
 
@@ -24,87 +33,123 @@ class _Cells(NamedTuple):
     text: pl.Series
     typed: bool
 
+    def reading(self, known: Known) -> Reading:
+        assert self.cast.read
+        return self.cast.read(known[self.cast.column], self.typed)
+
+
+class _Careful(NamedTuple):
+    value: pl.Series
+    evidence: Sequence[str] = ()
+    faults: Sequence[tuple[str, pl.Series]] = ()
+
+
+def read_usual(texts: Sequence[tuple[Reading, pl.Series]]) -> list[Usual]:
+    if not texts:
+        return []
+    names: dict[Reading, list[str]] = defaultdict(list)
+    for index, (reading, _) in enumerate(texts):
+        names[reading].append(str(index))
+    frame = pl.DataFrame([text.alias(str(index)) for index, (_, text) in enumerate(texts)])
+    quick = (reading.quick(pl.col(own)).name.keep() for reading, own in names.items())
+    values = frame.lazy().with_columns(quick).collect(engine="in-memory")
+    none = pl.Series(dtype=pl.get_index_type())
+    return [
+        Usual(
+            reading,
+            text,
+            value,
+            (value.is_null() & text.is_not_null()).arg_true() if value.null_count() > text.null_count() else none,
+        )
+        for (reading, text), value in zip(texts, values, strict=True)
+    ]
+
+
+def emptied(texts: Mapping[str, pl.Series], casts: Sequence[Cast]) -> dict[str, pl.Series]:
+    """The columns of these casts that hold a text that means an empty cell, with null in its place."""
+    if not casts:
+        return {}
+
+    def filled(text: pl.Expr, cast: Cast) -> pl.Expr:
+        return pl.when(~text.is_in(["", *cast.missing]) if cast.missing else text != "").then(text)
+
+    frame = pl.DataFrame([texts[cast.column].alias(str(index)) for index, cast in enumerate(casts)])
+    frame = frame.select(filled(pl.col(str(index)), cast) for index, cast in enumerate(casts))
+    pairs = zip(casts, frame, strict=True)
+    return {cast.column: text for cast, text in pairs if text.null_count() > texts[cast.column].null_count()}
+
 
 def cast_all(
     texts: Mapping[str, pl.Series],
     casts: Sequence[Cast],
     typed: Mapping[str, pl.Series],
     known: Known,
+    done: Mapping[str, Usual],
     learn: bool = True,
 ) -> Typed:
-    frame = pl.DataFrame([texts[cast.column].alias(steps.text(cast.column)) for cast in casts])
-    frame = frame.select(_emptied(cast) for cast in casts)
-    columns = {series.name: series for series in frame}
+    """`done` are quick readings made earlier, which serve where the text and the reading are still the same."""
+    columns = {}
     pending = []
-    for cast, text in zip(casts, frame, strict=True):
-        columns[steps.value(cast.column)] = text.alias(steps.value(cast.column))
+    for cast in casts:
+        text = texts[cast.column]
+        for form in (steps.text, steps.value):
+            columns[form(cast.column)] = text.alias(form(cast.column))
         if cast.read and (native := typed.get(cast.column)) is not None:
-            nothing = pl.Series([None], dtype=pl.String)
-            pending += [
-                _Cells(cast, text.zip_with(native, nothing), True),
-                _Cells(cast, text.zip_with(~native, nothing), False),
-            ]
+            nothing = text.clear(1)
+            pending += [_Cells(cast, text.zip_with(native == own, nothing), own) for own in (True, False)]
         elif cast.read:
             pending.append(_Cells(cast, text, False))
 
-    known, faults = dict(known), {}
+    known = dict(known)
+    faults = {}
     while pending:
-        readings = [_reading(cells, known) for cells in pending]
-        values, found = _read(pending, readings)
-        for index, (cells, value) in enumerate(zip(pending, values, strict=True)):
-            name = steps.value(cells.cast.column)
-            after_typed = index and pending[index - 1].cast is cells.cast
-            columns[name] = (columns[name].fill_null(value) if after_typed else value).alias(name)
-            words, faults[cells.cast.column, cells.typed] = found.get(index, ((), []))
-            if learn:
-                known[cells.cast.column] = known[cells.cast.column].union(words)
+        usual = _usual(pending, known, done)
+        for cells, (value, evidence, found) in zip(pending, _read_carefully(usual), strict=True):
+            name = cells.cast.column
+            if name in typed and not cells.typed:
+                value = columns[steps.value(name)].zip_with(typed[name], value)
+            columns[steps.value(name)] = value.alias(steps.value(name))
+            faults[name, cells.typed] = [(cells.cast, fault, rows) for fault, rows in found]
+            known[name] = known[name].union(evidence if learn else ())
         # New evidence can change how a column is read, and then it is read again.
-        again = {c.cast.column for c, reading in zip(pending, readings, strict=True) if _reading(c, known) != reading}
+        again = {
+            cells.cast.column for cells, own in zip(pending, usual, strict=True) if cells.reading(known) != own.reading
+        }
         pending = [cells for cells in pending if cells.cast.column in again]
-    by_name = {cast.column: cast for cast in casts}
-    return Typed(columns, [(by_name[name], *fault) for (name, _), found in faults.items() for fault in found], known)
+    return Typed(columns, [fault for found in faults.values() for fault in found], known)
 
 
-def _emptied(cast: Cast) -> pl.Expr:
-    text = pl.col(steps.text(cast.column))
-    filled = text != ""
-    return pl.when(filled & ~text.is_in(cast.missing) if cast.missing else filled).then(text)
+def _usual(pending: Sequence[_Cells], known: Known, done: Mapping[str, Usual]) -> list[Usual]:
+    wanted = [(cells.reading(known), cells.text) for cells in pending]
+    ready = {
+        index: usual
+        for index, (cells, (reading, text)) in enumerate(zip(pending, wanted, strict=True))
+        if (usual := done.get(cells.cast.column)) and usual.text is text and usual.reading == reading
+    }
+    fresh = iter(read_usual([pair for index, pair in enumerate(wanted) if index not in ready]))
+    return [ready.get(index) or next(fresh) for index in range(len(wanted))]
 
 
-def _reading(cells: _Cells, known: Known) -> Reading:
-    assert cells.cast.read
-    return cells.cast.read(known[cells.cast.column], cells.typed)
-
-
-_Found = tuple[Sequence[str], list[tuple[str, pl.Series]]]
-
-
-def _read(pending: Sequence[_Cells], readings: Sequence[Reading]) -> tuple[list[pl.Series], dict[int, _Found]]:
-    """Each one's values and, by its index, its evidence and faults."""
-    frame = pl.DataFrame([cells.text.alias(str(index)) for index, cells in enumerate(pending)])
-    quick = (reading.quick(pl.col(str(index))).alias(str(index)) for index, reading in enumerate(readings))
-    values = frame.lazy().with_columns(quick).collect(engine="in-memory").get_columns()
-    # Columns that are read alike share one careful pass, which matters when there are hundreds.
-    left: dict[Reading, dict[int, pl.Series]] = defaultdict(dict)
-    for index, (cells, value) in enumerate(zip(pending, values, strict=True)):
-        if value.null_count() > cells.text.null_count():
-            left[readings[index]][index] = (value.is_null() & cells.text.is_not_null()).arg_true()
-
-    found: dict[int, _Found] = {}
-    for reading, columns in left.items():
-        texts = pl.concat(
-            [pending[index].text.gather(rows).alias("text") for index, rows in columns.items()]
-        ).to_frame()
-        distinct = reading.careful(texts.unique().lazy()).collect(engine="in-memory")
-        distinct = distinct.with_columns(pl.when(pl.col("fault").is_null()).then("value"))
-        read, start = texts.join(distinct, "text", "left", maintain_order="left"), 0
-        for index, rows in columns.items():
-            _, value, fault, evidence = (
-                read[name].slice(start, rows.len()) for name in ("text", "value", "fault", "evidence")
-            )
+def _read_carefully(columns: Sequence[Usual]) -> list[_Careful]:
+    # Columns that are read alike share one pass, which matters when there are hundreds.
+    alike = defaultdict(list)
+    for index, usual in enumerate(columns):
+        if usual.left.len():
+            alike[usual.reading].append(index)
+    results = [_Careful(usual.value) for usual in columns]
+    for reading, indexes in alike.items():
+        texts = pl.concat([columns[n].text.gather(columns[n].left).alias("text") for n in indexes]).to_frame()
+        distinct = reading.careful(texts.lazy().unique()).with_columns(pl.when(pl.col("fault").is_null()).then("value"))
+        read = texts.lazy().join(distinct, "text", "left", maintain_order="left").collect(engine="in-memory")
+        start = 0
+        for index in indexes:
+            _, _, value, rows = columns[index]
+            own = read.slice(start, rows.len())
             start += rows.len()
-            if value.null_count() < value.len():
-                values[index] = values[index].scatter(rows, value)
-            words = [word for text in evidence.unique() if text for word in text.split()]
-            found[index] = words, [(name, rows.filter(fault == name)) for name in fault.unique() if name]
-    return values, found
+            if own["value"].null_count() < own.height:
+                value = value.clone().scatter(rows, own["value"])
+            words = [word for text in own["evidence"].unique().to_list() if text for word in text.split()]
+            names = own["fault"].unique().to_list()
+            faults = [(name, rows if len(names) == 1 else rows.filter(own["fault"] == name)) for name in names if name]
+            results[index] = _Careful(value, words, faults)
+    return results

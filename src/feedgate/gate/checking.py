@@ -29,17 +29,16 @@ def at_rows(columns: Columns, rows: pl.Series, expression: pl.Expr) -> pl.Series
 def failures(columns: Columns, checks: Sequence[Check], plan: Plan) -> Iterator[Failure]:
     frame = pl.DataFrame(list(columns.values()))
     try:
-        flags = frame.select(check.fails.alias(str(index)) for index, check in enumerate(checks))
+        found = frame.select(check.fails.arg_true().implode().alias(str(index)) for index, check in enumerate(checks))
     except pl.exceptions.PolarsError:
         _blame(frame, checks, plan)
         raise
-    for check, fails in zip(checks, flags, strict=True):
-        if fails.any():
-            rows = fails.arg_true()
-            if check.confirm is not None:
-                rows = rows.filter(at_rows(columns, rows, check.confirm))
-            if rows.len():
-                yield Failure(check.cause, rows, check.detail)
+    for check, only in zip(checks, found, strict=True):
+        rows = only[0]
+        if rows.len() and check.confirm is not None:
+            rows = rows.filter(at_rows(columns, rows, check.confirm))
+        if rows.len():
+            yield Failure(check.cause, rows, check.detail)
 
 
 def _blame(frame: pl.DataFrame, checks: Sequence[Check], plan: Plan) -> None:
@@ -73,21 +72,16 @@ def as_sent(names: Sequence[str], plan: Plan) -> pl.Expr:
 
 
 def findings_of(failed: Sequence[Failure], columns: Columns, plan: Plan, numbers: Mapping[Cause, int]) -> pl.DataFrame:
-    rows = pl.concat([failure.rows for failure in failed])
-    causes, values, details = [], [], []
-    for cause, own, detail in failed:
+    """One query, since a Polars call costs as much as a thousand rows do, and there may be hundreds of causes."""
+    queries = []
+    for cause, rows, detail in failed:
         assert cause.column is not None
-        causes.append(pl.Series([numbers[cause]], dtype=pl.UInt32).new_from_index(0, own.len()))
-        secret = cause.column in plan.sensitive
-        sent = columns[steps.sent(cause.column)]
-        values.append(at_rows(columns, own, as_sent([cause.column], plan)) if secret else sent.gather(own))
-        details.append(sent.clear(own.len()) if detail is None else at_rows(columns, own, detail))
-    return pl.DataFrame(
-        {
-            "line": columns["line"].gather(rows),
-            "cause": pl.concat(causes),
-            "value": pl.concat(values),
-            "detail": pl.concat(details),
-            "entry": at_rows(columns, rows, entry(plan)),
+        facts = {
+            "value": as_sent([cause.column], plan),
+            "detail": pl.lit(None, pl.String) if detail is None else detail,
+            "entry": entry(plan),
         }
-    )
+        names = {name for fact in facts.values() for name in fact.meta.root_names()}
+        own = pl.DataFrame([columns[name] for name in ("line", *names)])[rows]
+        queries.append(own.lazy().select("line", cause=pl.lit(numbers[cause], pl.UInt32), **facts))
+    return pl.concat(queries, parallel=False).collect(engine="in-memory", optimizations=pl.QueryOptFlags.none())

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import polars as pl
 
 from feedgate import steps
-from feedgate.gate.casting import Typed, cast_all
+from feedgate.gate.casting import Typed, cast_all, emptied, read_usual
 from feedgate.gate.checking import Columns, Failure, at_rows, entry, failures, findings_of
 from feedgate.gate.cleanse import Changed, cleanse
 from feedgate.gate.job import CHANGES, FINDINGS, LINE, Job, Known, Part
 from feedgate.masks import mask
-from feedgate.read.table import Place, Rows, Stray
+from feedgate.read.table import NULLED, Place, Rows, Stray
 from feedgate.results import Cause
 from feedgate.steps import Cast
 
@@ -26,11 +26,17 @@ class Prepared(NamedTuple):
 
 def prepare(rows: Rows, job: Job, known: Known) -> Prepared:
     cells, matched = rows.cells, job.binding.matched
-    absent = pl.Series([], dtype=pl.String).clear(cells.height)
+    absent = pl.Series(dtype=pl.String).clear(cells.height if len(matched) < len(job.plan.casts) else 0)
     sent = {c.column: cells[str(matched[c.column])] if c.column in matched else absent for c in job.plan.casts}
-    texts, changed = cleanse(sent, job.plan, rows.traits)
     native = {name: rows.typed[position] for name, position in matched.items() if position in rows.typed}
-    typed = cast_all(texts, job.plan.casts, native, known)
+    # A cell in its type's usual spelling needs no cleaning, and reading it so is work that has to be done anyway.
+    casts, readings = job.plan.casts, job.readings(known)
+    strict = [cast.column for cast in casts if cast.strict and cast.column not in native]
+    usual = dict(zip(strict, read_usual([(readings[name], sent[name]) for name in strict]), strict=True))
+    texts, changed = cleanse(sent, job.plan, rows.traits, {name: own.left for name, own in usual.items()})
+    touched = {change.column for change in changed}
+    texts |= emptied(texts, [c for c in casts if c.missing or c.column in touched or NULLED not in rows.traits])
+    typed = cast_all(texts, casts, native, known, usual)
     as_sent = {steps.sent(name): text.alias(steps.sent(name)) for name, text in sent.items()}
     return Prepared({"line": cells["line"], **as_sent, **typed.columns}, changed, typed)
 
@@ -42,7 +48,8 @@ def key_hash(names: Sequence[str]) -> pl.Expr:
     return pl.when(pl.all_horizontal(value.is_not_null() for value in values)).then(whole.hash())
 
 
-def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> Part:
+def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> tuple[Part, pl.DataFrame | None]:
+    """The accepted rows come apart from the rest, since the caller chooses where they are kept."""
     columns, changed, typed = prepare(rows, job, known)
     plan, cells = job.plan, rows.cells
     failed = [Failure(cast.causes[fault], own, cast.detail) for cast, fault, own in typed.faults]
@@ -65,14 +72,16 @@ def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> Part:
     keys = frame.select("line", *(key_hash(unique.columns).alias(str(n)) for n, unique in enumerate(plan.uniques)))
     left_out = rows.left_out if rows.left_out is not None else pl.DataFrame(schema={"line": pl.Int64, "raw": pl.String})
     counts: dict[tuple[str, str | None], int] = {(change.rule, change.column): change.rows.len() for change in changed}
-    accepted = changes = None
+    accepted = lines = changes = None
     if job.keep:
-        extra = [cells[str(position)] for position in job.binding.extra]
-        values = pl.DataFrame([cells["line"], *(columns[steps.value(cast.column)] for cast in plan.casts), *extra])
-        accepted = job.spool.hold(values.filter(~is_bad) if bad.len() else values, place.size)
-        changes = job.spool.hold(_lineage(changed, left_out, columns, job), place.size)
+        good = pl.DataFrame([cells["line"], *(columns[steps.value(cast.column)] for cast in plan.casts)])
+        good = good.hstack([cells[str(position)] for position in job.extra])
+        good = good.filter(~is_bad) if bad.len() else good
+        accepted = job.published(good, typed.known, NULLED in rows.traits)
+        lines = job.spool.hold(good.select("line"))
+        changes = job.spool.hold(_lineage(changed, left_out, columns, job))
     unnamed = [position for position in job.binding.extra if not job.table.heading.names[position]]
-    return Part(
+    part = Part(
         place,
         typed.known,
         read=rows.records - rows.blank,
@@ -80,14 +89,16 @@ def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> Part:
         deleted=left_out.height,
         filled=frozenset(n for n in unnamed if (cells[str(n)].str.strip_chars() != "").any()),
         changed=counts | ({("leave_out", None): left_out.height} if left_out.height else {}),
-        findings=job.spool.hold(findings, place.size),
-        quarantine=job.spool.hold(quarantine, place.size),
-        rescues=job.spool.hold(_rescues(changed, columns, job, typed.known), place.size),
-        keys=job.spool.hold(keys if plan.uniques else keys.clear(), place.size),
-        accepted=accepted,
+        findings=job.spool.hold(findings),
+        quarantine=job.spool.hold(quarantine),
+        rescues=job.spool.hold(_rescues(changed, columns, job, typed.known)),
+        keys=job.spool.hold(keys if plan.uniques else keys.clear()),
+        accepted=None,
+        accepted_lines=lines,
         changes=changes,
         passed=cells.height - int(is_bad.sum()),
     )
+    return part, accepted
 
 
 def _findings(cause: Cause, records: pl.DataFrame, job: Job) -> pl.DataFrame:
@@ -137,6 +148,7 @@ def _rescues(changed: Sequence[Changed], columns: Columns, job: Job, known: Know
 
 def _wrong(texts: pl.Series, cast: Cast, job: Job, known: Known) -> pl.Series:
     checks = [c for c in job.plan.checks if c.own and c.reads == (cast.column,) and c.cause.level == "error"]
-    typed = cast_all({cast.column: texts}, [cast], {}, known, learn=False)
+    given = {cast.column: texts}
+    typed = cast_all(given | emptied(given, [cast]), [cast], {}, known, {}, learn=False)
     rows = [own for _, _, own in typed.faults] + [failure.rows for failure in failures(typed.columns, checks, job.plan)]
     return texts.gather(pl.concat(rows)) if rows else texts.clear()

@@ -19,28 +19,35 @@ class Changed(NamedTuple):
 
 
 def cleanse(
-    texts: Mapping[str, pl.Series], plan: Plan, traits: Collection[str]
+    texts: Mapping[str, pl.Series], plan: Plan, traits: Collection[str], unusual: Mapping[str, pl.Series]
 ) -> tuple[dict[str, pl.Series], list[Changed]]:
+    """Of a column in `unusual`, only those rows can change: the others are a type's usual spelling."""
     texts = dict(texts)
     record = []
     for change in plan.changes:
-        if change.needless in traits or not change.columns:
+        suspect = change.suspect(pl.all(), traits)
+        if suspect is None:
             continue
-        frame = pl.DataFrame([texts[name].alias(str(index)) for index, name in enumerate(change.columns)])
-        suspects = frame.select(change.suspect(pl.all()))
-        for name, suspect in zip(change.columns, suspects, strict=True):
-            if suspect.any() and (changed := _apply(change, name, texts[name], suspect.arg_true())):
-                texts[name] = texts[name].clone().scatter(changed.rows, changed.new)
-                record.append(changed)
+        names = [name for name in change.columns if name not in unusual]
+        frame = pl.DataFrame([texts[name].alias(str(index)) for index, name in enumerate(names)])
+        rows = {name: only[0] for name, only in zip(names, frame.select(suspect.arg_true().implode()), strict=True)}
+        rows |= {name: unusual[name] for name in change.columns if name in unusual}
+        for changed in _apply(change, {name: own for name, own in rows.items() if own.len()}, texts):
+            texts[changed.column] = texts[changed.column].clone().scatter(changed.rows, changed.new)
+            record.append(changed)
     return texts, record
 
 
-def _apply(change: Change, name: str, text: pl.Series, rows: pl.Series) -> Changed | None:
-    old = text.gather(rows).alias("old")
-    distinct = (
-        old.unique().to_frame().with_columns(new=change.new(pl.col("old"))).filter(pl.col("old") != pl.col("new"))
-    )
+def _apply(change: Change, rows: Mapping[str, pl.Series], texts: Mapping[str, pl.Series]) -> list[Changed]:
+    if not rows:
+        return []
+    olds = {name: texts[name].gather(own).alias("old") for name, own in rows.items()}
+    distinct = pl.concat(olds.values()).unique().to_frame().with_columns(new=change.new(pl.col("old")))
+    distinct = distinct.filter(pl.col("old") != pl.col("new"))
     if not distinct.height:
-        return None
-    cells = pl.DataFrame([rows.alias("row"), old]).join(distinct, "old", maintain_order="left")
-    return Changed(change.rule, name, cells["row"], cells["old"], cells["new"])
+        return []
+    cells = pl.concat(
+        pl.DataFrame({"row": rows[name], "old": old}).with_columns(column=pl.lit(name)) for name, old in olds.items()
+    )
+    found = cells.join(distinct, "old", maintain_order="left").partition_by("column")
+    return [Changed(change.rule, own["column"][0], own["row"], own["old"], own["new"]) for own in found]

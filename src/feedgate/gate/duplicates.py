@@ -22,6 +22,11 @@ def find_duplicates(parts: list[Part], job: Job) -> list[Part]:
     return parts
 
 
+def has_repeats(part: Part) -> bool:
+    keys = part.keys.load().drop("line")
+    return any(_repeated(hashes.to_frame()).height for hashes in keys)
+
+
 def _apply(index: int, parts: list[Part], job: Job) -> list[Part]:
     repeated = _by_shares([part.keys for part in parts], [str(index)], HASHES_AT_ONCE, _repeated)
     if not repeated.height:
@@ -60,7 +65,7 @@ def _suspects(part: Part, index: int, hashes: pl.Series, job: Job) -> Held:
     nearest = hashes.gather(hashes.search_sorted(own).clip(upper_bound=hashes.len() - 1))
     lines = keys["line"].filter(nearest == own)
     if not lines.len():
-        return job.spool.hold(pl.DataFrame(), 0)
+        return job.spool.hold(pl.DataFrame())
     rows = job.table.reread(part.place, lines)
     unique, plan = job.plan.uniques[index], job.plan
     frame = pl.DataFrame(list(prepare(rows, job, part.known).columns.values()))
@@ -81,7 +86,7 @@ def _suspects(part: Part, index: int, hashes: pl.Series, job: Job) -> Held:
         custom=pl.lit(None, pl.String) if unique.detail is None else unique.detail,
         raw=rows.raw if job.keep else pl.lit(None),
     )
-    return job.spool.hold(suspects, part.place.size)
+    return job.spool.hold(suspects)
 
 
 def _judge(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
@@ -106,12 +111,10 @@ def _amend(part: Part, suspects: Held, verdicts: pl.DataFrame, index: int, job: 
     cause = pl.when("same").then(job.causes[unique.copy]).otherwise(job.causes[unique.conflict]).cast(pl.UInt32)
     detail = pl.coalesce("custom", pl.format("See line {}.", "other"))
     new = failed.select("line", cause.alias("cause"), "value", detail.alias("detail"), "entry")
-    part = part._replace(
-        findings=job.spool.hold(pl.concat([part.findings.load(), new]).sort("line", "cause"), part.place.size)
-    )
+    part = part._replace(findings=job.spool.hold(pl.concat([part.findings.load(), new]).sort("line", "cause")))
     if unique.conflict.level == "warning":
         return part
     earlier = part.quarantine.load()
     added = failed.select(earlier.columns).filter(~LINE.is_in(earlier["line"].implode()))
-    quarantine = job.spool.hold(earlier.merge_sorted(added, "line"), part.place.size)
+    quarantine = job.spool.hold(earlier.merge_sorted(added, "line"))
     return part._replace(quarantine=quarantine, passed=part.passed - added.height, amended=True)

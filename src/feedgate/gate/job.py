@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from feedgate import steps
+from feedgate.gate.early import Written
 from feedgate.gate.spool import Held, Spool
 from feedgate.read.header import Binding
 from feedgate.read.table import Place, Table
@@ -26,12 +28,24 @@ class Job:
     table: Table
     plan: Plan
     binding: Binding
+    extra: Mapping[int, str]  # the unlisted columns that accepted rows may keep
     spool: Spool
     causes: Mapping[Cause, int]  # a finding holds its cause's number
     keep: bool  # false when only the outcome is wanted, and no rows
 
     def readings(self, known: Known) -> dict[str, Reading]:
         return {cast.column: cast.read(known[cast.column], False) for cast in self.plan.casts if cast.read}
+
+    def published(self, rows: pl.DataFrame, known: Known, nulled: bool) -> pl.DataFrame:
+        """Typed values and extra cells as users get them. An extra cell is untouched, so empty text stays text."""
+        readings = self.readings(known)
+        columns = []
+        for name in (cast.column for cast in self.plan.casts):
+            value = rows[steps.value(name)]
+            columns.append((readings[name].publish(value) if name in readings else value).alias(name))
+        for position, name in self.extra.items():
+            columns.append((rows[str(position)].fill_null("") if nulled else rows[str(position)]).alias(name))
+        return pl.DataFrame(columns)
 
     def is_error(self) -> pl.Expr:
         levels = pl.Series([cause.level == "error" for cause in self.causes], dtype=pl.Boolean)
@@ -52,7 +66,8 @@ class Part(NamedTuple):
     quarantine: Held  # line, and raw if rows are kept
     rescues: Held  # line, rule, column
     keys: Held  # line, and a hash for each set of unique columns
-    accepted: Held | None
+    accepted: Held | Written | None
+    accepted_lines: Held | None
     changes: Held | None
     passed: int  # rows with no error
     amended: bool = False  # `quarantine` has since taken lines that `accepted` still holds

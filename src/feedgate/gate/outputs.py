@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from feedgate import steps
 from feedgate.gate.job import CHANGES, FINDINGS, LINE, Part
 from feedgate.gate.run import Run
 from feedgate.gate.tally import message
@@ -51,31 +50,34 @@ def _rules_by_line(part: Part, run: Run, errors: bool) -> pl.DataFrame:
     )
 
 
+def accepted_schema(run: Run) -> pl.Schema:
+    readings = {name: reading.publish(pl.Series(dtype=reading.dtype)).dtype for name, reading in run.readings.items()}
+    names = [*(cast.column for cast in run.job.plan.casts), *run.extra.values()]
+    return pl.Schema({name: readings.get(name, pl.String()) for name in names})
+
+
 def accepted(run: Run, delivery: str | None) -> pl.LazyFrame:
     """`delivery` asks for the tags."""
-    columns: dict[str, pl.Expr] = {}
-    stored: dict[str, pl.DataType] = {}
-    for cast in run.job.plan.casts:
-        name, reading = steps.value(cast.column), run.readings.get(cast.column)
-        stored[name] = reading.dtype if reading else pl.String()
-        columns[cast.column] = reading.publish(pl.col(name)) if reading else pl.col(name)
-    for position, name in run.extra.items():
-        stored[str(position)], columns[name] = pl.String(), pl.col(str(position))
-    if delivery:
+    schema = accepted_schema(run)
+
+    def finished(rows: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
+        rows = pl.DataFrame([rows[name] for name in schema])
+        if not delivery:
+            return rows
         warnings = pl.col("rules").fill_null(pl.lit([], _RULES))
-        columns |= {"_delivery": pl.lit(delivery), "_line": LINE, "_warnings": warnings}
-    selection = [column.alias(name) for name, column in columns.items()]
+        return rows.hstack(lines.select(_delivery=pl.lit(delivery), _line=LINE, _warnings=warnings))
 
     def batch(part: Part) -> pl.DataFrame:
-        assert part.accepted
-        rows = part.accepted.load()
+        assert part.accepted and part.accepted_lines
+        rows, lines = part.accepted.load(), part.accepted_lines.load()
         if part.amended:
-            rows = rows.filter(~LINE.is_in(part.quarantine.load(["line"])["line"].implode()))
+            kept = ~lines["line"].is_in(part.quarantine.load(["line"])["line"].implode())
+            rows, lines = rows.filter(kept), lines.filter(kept)
         if delivery:
-            rows = rows.join(_rules_by_line(part, run, errors=False), "line", "left", maintain_order="left")
-        return rows.select(selection)
+            lines = lines.join(_rules_by_line(part, run, errors=False), "line", "left", maintain_order="left")
+        return finished(rows, lines)
 
-    empty = pl.DataFrame(schema={"line": pl.Int64, "rules": _RULES, **stored}).select(selection)
+    empty = finished(schema.to_frame(), pl.DataFrame(schema={"line": pl.Int64, "rules": _RULES}))
     return empty.lazy() if run.outcome.verdict == "rejected" else _stream(run, batch, empty)
 
 

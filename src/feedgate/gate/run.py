@@ -1,20 +1,24 @@
 """A whole table through the gate."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
 from typing import Any, NamedTuple
+
+import polars as pl
 
 from feedgate.contract.model import Contract
 from feedgate.gate.chunk import check_chunk
-from feedgate.gate.duplicates import find_duplicates
-from feedgate.gate.job import Job, Known, Part
+from feedgate.gate.duplicates import find_duplicates, has_repeats
+from feedgate.gate.early import EarlyFile
+from feedgate.gate.job import Job, Part
 from feedgate.gate.spool import Spool
 from feedgate.gate.tally import tally_changes, tally_findings
 from feedgate.gate.threads import in_order
 from feedgate.gate.verdict import judge
 from feedgate.read.header import TAGS, bind, judge_extra
-from feedgate.read.table import Place, Refused, Rows, Table
+from feedgate.read.table import Place, Refused, Restart, Rows, Table
 from feedgate.results import FileFinding, Outcome
-from feedgate.steps import Plan, Reading
+from feedgate.steps import Evidence, Plan, Reading
 
 Progress = Callable[[float], None]
 
@@ -28,18 +32,40 @@ class Run(NamedTuple):
     extra: Mapping[int, str]  # the unlisted columns that the accepted rows keep
 
 
+class Wanted(NamedTuple):
+    """What will be asked of a run, beyond its outcome."""
+
+    rows: bool
+    tags: bool
+    parquet: bool
+
+
 def run_gate(
-    name: str, table: Table, contract: Contract, plan: Plan, spool: Spool, *, keep: bool, tag: bool, progress: Progress
+    name: str, table: Table, contract: Contract, plan: Plan, spool: Spool, wanted: Wanted, progress: Progress
+) -> Run:
+    try:
+        return _run(name, table, contract, plan, spool, wanted, progress)
+    except Restart as restart:
+        table = restart.table
+    return _run(name, table, contract, plan, spool, wanted, progress)
+
+
+def _run(
+    name: str, table: Table, contract: Contract, plan: Plan, spool: Spool, wanted: Wanted, progress: Progress
 ) -> Run:
     heading = table.heading
-    binding = bind(heading, contract, TAGS if tag else ())
+    binding = bind(heading, contract, TAGS if wanted.tags else ())
     plan = plan.without(contract.columns.keys() - binding.matched.keys(), set(binding.missing))
     numbers = {cause: number for number, cause in enumerate(dict.fromkeys([*table.causes, *plan.causes]))}
-    job = Job(table, plan, binding, spool, numbers, keep)
+    job = Job(
+        table, plan, binding, binding.extra if contract.extra_columns == "keep" else {}, spool, numbers, wanted.rows
+    )
     known = {cast.column: heading.evidence for cast in plan.casts if cast.read}
     whole = [*heading.findings, *binding.findings]
+    unsure = contract.columns and not all(heading.names[position] for position in job.extra)
+    early = wanted.parquet and not (wanted.tags or unsure or any(cause.rejects for cause, _ in whole))
     try:
-        parts = find_duplicates(_check_chunks(job, known, progress), job)
+        parts = find_duplicates(_check_chunks(job, known, early, progress), job)
     except Refused as refusal:
         # How many rows came before the fault would depend on the size of a chunk.
         parts, known = [], dict.fromkeys(known, heading.evidence)
@@ -59,25 +85,38 @@ def run_gate(
     return Run(outcome, job, parts, whole, readings, extra)
 
 
-def _check_chunks(job: Job, known: dict[str, frozenset[str]], progress: Progress) -> list[Part]:
+def _check_chunks(job: Job, known: dict[str, Evidence], early: bool, progress: Progress) -> list[Part]:
     """Each chunk is typed by the evidence so far, which gathers in `known`, and redone if more overturns it."""
 
-    def first(chunk: tuple[Place, float, Callable[[], Rows]]) -> tuple[Part, float]:
+    def checked(place: Place, rows: Rows, hold: bool) -> tuple[Part, pl.DataFrame | None]:
+        part, accepted = check_chunk(place, rows, job, dict(known))
+        return (_holding(part, accepted, job), None) if hold else (part, accepted)
+
+    def first(chunk: tuple[Place, float, Callable[[], Rows]]) -> tuple[Part, pl.DataFrame | None, float]:
         place, share, rows = chunk
-        return check_chunk(place, rows(), job, dict(known)), share
+        return *checked(place, rows(), hold=not early), share
 
-    parts = []
-    for part, share in in_order(first, job.table.chunks()):
-        parts.append(part)
-        known.update({name: known[name] | words for name, words in part.known.items()})
-        progress(share)
-    final: Known = known
-    readings = job.readings(final)
+    parts: list[Part] = []
+    with ExitStack() as stack:
+        file = None
+        for part, accepted, share in stack.enter_context(closing(in_order(first, job.table.chunks()))):
+            if accepted is not None and not parts and share < 1 and not has_repeats(part):
+                file = stack.enter_context(closing(EarlyFile(job.spool, accepted.schema)))
+            early = early and file is not None and accepted is not None and accepted.schema == file.schema
+            if early and file and accepted is not None:
+                parts.append(part._replace(accepted=file.add(accepted)))
+            else:
+                parts.append(_holding(part, accepted, job))
+            known.update({name: known[name] | words for name, words in part.known.items()})
+            progress(share)
 
-    def again(part: Part) -> Part:
-        return check_chunk(part.place, job.table.reread(part.place), job, final)
-
-    stale = [index for index, part in enumerate(parts) if part.known != final and job.readings(part.known) != readings]
-    for index, part in zip(stale, in_order(again, [parts[index] for index in stale]), strict=True):
+    readings = job.readings(known)
+    stale = [n for n, part in enumerate(parts) if part.known != known and job.readings(part.known) != readings]
+    redone = in_order(lambda place: checked(place, job.table.reread(place), True)[0], [parts[n].place for n in stale])
+    for index, part in zip(stale, redone, strict=True):
         parts[index] = part
     return parts
+
+
+def _holding(part: Part, accepted: pl.DataFrame | None, job: Job) -> Part:
+    return part if accepted is None else part._replace(accepted=job.spool.hold(accepted))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-MEMORY_BYTES = 8 << 20
+MEMORY_BYTES = 32 << 20
 
 
 class Spool:
@@ -35,17 +35,23 @@ class Spool:
         if self._folder:
             self._remove()
 
-    def hold(self, frame: pl.DataFrame, chunk_bytes: int) -> "Held":
-        """A few rows of text can keep their whole chunk in memory, so the chunk's size is what counts."""
-        if not frame.height:
-            return Held(self, pl.DataFrame(schema=frame.schema), 0)
+    def hold(self, frame: pl.DataFrame) -> "Held":
+        size = int(frame.estimated_size()) + 16 * frame.height * frame.width
         with self._lock:
-            self._room -= int(frame.estimated_size()) + chunk_bytes
-            if self._room > 0:
-                return Held(self, frame, frame.height)
+            fits = size < min(self._room, MEMORY_BYTES // 32)
+            self._room -= size * fits
+        if fits or not frame.height:
+            return Held(self, copied(frame), frame.height)
         path = self.scratch()
         frame.write_ipc(path, compression="uncompressed")
         return Held(self, path, frame.height)
+
+
+def copied(frame: pl.DataFrame) -> pl.DataFrame:
+    """A few rows of text would otherwise keep the whole of their chunk in memory."""
+    if not frame.height:
+        return frame.schema.to_frame()
+    return frame.with_columns(pl.selectors.string() + "") if pl.String in frame.dtypes else frame
 
 
 def _remove(folder: Path, owner: int) -> None:

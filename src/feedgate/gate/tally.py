@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from feedgate.gate.job import LINE, Job, Part
+from feedgate.gate.spool import copied
 from feedgate.masks import mask
 from feedgate.results import Cause, ChangeTally, Example, FileFinding, Tally
 from feedgate.words import shortened
@@ -29,8 +30,7 @@ def tally_findings(parts: Sequence[Part], job: Job, whole: Sequence[FileFinding]
         if wanted := {cause: SAMPLED - totals[cause] for cause in counts if totals[cause] < SAMPLED}:
             room = pl.col("cause").replace_strict(wanted, default=0)
             sample = part.findings.load().filter(pl.int_range(pl.len()).over("cause") < room)
-            # Cutting the text also lets go of the chunk that it came from.
-            samples.append(sample.select("line", "cause", pl.col("value", "detail").str.head(500) + ""))
+            samples.append(copied(sample.select("line", "cause", pl.col("value", "detail").str.head(500))))
         totals.update(counts)
     tallies = [Tally(cause, 1, message(cause), (line,) if line else (), (), 1) for cause, line in whole]
     if samples:

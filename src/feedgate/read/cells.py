@@ -14,7 +14,7 @@ _END = os.urandom(6).hex()
 
 
 class Split(NamedTuple):
-    cells: pl.DataFrame  # line, raw, "0", "1", ...
+    cells: pl.DataFrame  # line, raw, "0", "1", ...; an empty cell is null
     ragged: pl.DataFrame  # line, raw, fields
     broken: pl.DataFrame  # line, raw
 
@@ -74,14 +74,14 @@ def _bare(records: pl.DataFrame, dialect: Dialect, width: int, data: bytes | Non
     lengths = pl.sum_horizontal(pl.col(positions(width)).str.len_bytes())
     cells, ragged = _parted(cells, lengths + (width - 1) == RAW.str.len_bytes())
     if dialect.spaced:
-        cells = cells.with_columns(pl.col(positions(width)).str.strip_chars_start(" "))
+        cells = cells.with_columns(_nulled(pl.col(positions(width)).str.strip_chars_start(" ")))
     return cells, ragged.select("line", "raw")
 
 
 def _regular(records: pl.DataFrame, dialect: Dialect, width: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     cells = _parse(records, dialect, width + 1, '"', _lines(records, f"{dialect.separator}{_END}\n"))
-    cells, ragged = _parted(cells, pl.col(str(width)) == _END)
-    return cells.drop(str(width)), ragged.select("line", "raw")
+    cells, ragged = _parted(cells, pl.col(str(width)).eq_missing(_END))
+    return cells.drop(str(width)).with_columns(_nulled(pl.col(positions(width)))), ragged.select("line", "raw")
 
 
 def _mixed(records: pl.DataFrame, dialect: Dialect, width: int) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -89,7 +89,11 @@ def _mixed(records: pl.DataFrame, dialect: Dialect, width: int) -> tuple[pl.Data
     fits = pl.Series([len(row) == width for row in rows])
     columns = list(zip(*(row for row in rows if len(row) == width), strict=True)) or [()] * width
     cells = [pl.Series(name, column, pl.String) for name, column in zip(positions(width), columns, strict=True)]
-    return records.filter(fits).hstack(cells), records.filter(~fits)
+    return records.filter(fits).hstack(pl.DataFrame(cells).select(_nulled(pl.all()))), records.filter(~fits)
+
+
+def _nulled(text: pl.Expr) -> pl.Expr:
+    return pl.when(text != "").then(text)
 
 
 def _lines(records: pl.DataFrame, ending: str) -> bytes:
@@ -110,9 +114,8 @@ def _parse(records: pl.DataFrame, dialect: Dialect, width: int, quote: str | Non
         separator=dialect.separator,
         quote_char=quote,
         schema=schema,
-        empty_string_is_null=False,
         truncate_ragged_lines=True,
         extra_columns="ignore",
         missing_columns="insert",
     )
-    return records.hstack(cells)
+    return records.hstack(cells.rechunk())

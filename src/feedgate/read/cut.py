@@ -1,6 +1,6 @@
 """The one sequential pass: a text file to blocks of whole records."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -22,6 +22,7 @@ class Block(NamedTuple):
     # After one empty line, which keeps Polars from taking a row's first bytes for a compressed file or a mark.
     data: bytes
     one_per_line: bool  # `data` is just the records, each on one line that ends in LF or CRLF
+    cells: pl.DataFrame | None = None  # given in place of `records`, where a shortcut has found them
 
 
 def too_long(line: int) -> Refused:
@@ -29,7 +30,9 @@ def too_long(line: int) -> Refused:
     return Refused(rejection("unreadable", problem, "Check that the file is CSV, with a line for each row.", line))
 
 
-def blocks(path: Path, offset: int, line: int, dialect: Dialect, size: int) -> Iterator[Block]:
+def blocks(
+    path: Path, offset: int, line: int, dialect: Dialect, size: int, shortcut: Callable[[bytes], pl.DataFrame | None]
+) -> Iterator[Block]:
     with path.open("rb") as file:
         end = file.seek(0, 2)
         wanted = size
@@ -43,7 +46,10 @@ def blocks(path: Path, offset: int, line: int, dialect: Dialect, size: int) -> I
                 if whole == 1 and len(data) > limits.RECORD_BYTES + 2:
                     raise too_long(line)
                 data = data[:whole]
-            block = _block(data, offset, line, dialect, last=stop == end)
+            if (cells := shortcut(data)) is not None:
+                block = Block(Place(offset, len(data) - 1, line, cells.height), pl.DataFrame(), data, True, cells)
+            else:
+                block = _block(data, offset, line, dialect, last=stop == end)
             if block.place.size:
                 yield block
             # A record that won't fit gets twice the room, so no byte is read more than a few times.
@@ -67,7 +73,11 @@ def _read(file: BinaryIO, start: int, stop: int) -> bytes:
 
 
 def _block(data: bytes, offset: int, line: int, dialect: Dialect, last: bool) -> Block:
-    records = pl.read_lines(data, name="raw").slice(1)
+    try:
+        records = pl.read_lines(data, name="raw").slice(1).rechunk()
+    except pl.exceptions.ComputeError:
+        data.decode()  # raises the plainer error, if that is the cause
+        raise
     lone_cr = b"\r" in data and records.select(RAW.str.contains("\r", literal=True).any()).item()
     one_per_line = not lone_cr and not (b'"' in data and _any_open(records, dialect))
     if one_per_line:

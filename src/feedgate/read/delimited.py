@@ -1,5 +1,6 @@
 """A CSV file as a table."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,16 +9,17 @@ import polars as pl
 
 from feedgate.contract.model import Contract
 from feedgate.read import strays
-from feedgate.read.cells import split
+from feedgate.read.cells import positions, split
 from feedgate.read.cut import RAW, Block, block_at, blocks
-from feedgate.read.dialect import literal
 from feedgate.read.layout import find_layout
+from feedgate.read.shortcut import Shortcut
 from feedgate.read.source import Text
-from feedgate.read.table import ASCII, TRIMMED, Heading, Place, Rows, Stray
+from feedgate.read.table import ASCII, NULLED, Heading, Place, Restart, Rows, Stray, Table
 from feedgate.results import Cause
+from feedgate.storage import sha256
 from feedgate.words import counted
 
-CHUNK_BYTES = 16 << 20
+CHUNK_BYTES = 24 << 20
 
 _LINE, _KIND = pl.col("line"), pl.col("kind")
 _NO_DETAIL = pl.lit(None, pl.String).alias("detail")
@@ -35,12 +37,19 @@ _SWALLOWED = Cause(
 
 
 class Delimited:
-    def __init__(self, original: Path, text: Text, contract: Contract) -> None:
-        self.original = original
+    def __init__(
+        self, original: Path, text: Text, contract: Contract, hashed: bool, reopen: Callable[[], Table]
+    ) -> None:
+        self._original = original
+        self._hashed = hashed and text.path == original
+        self._digest: str | None = None
+        self._reopen = reopen
         self._path = text.path
         self._layout = layout = find_layout(text, contract)
         self._width = width = len(layout.names)
         self._finder = strays.finder(layout.dialect, layout.header_text, layout.names, contract)
+        # Each column costs a little in each chunk, so a wide file gets larger ones.
+        self._chunk_bytes = CHUNK_BYTES * (1 if width < 100 else 2)
         separator = layout.dialect.separator
         self._ragged = Cause(
             "field_count",
@@ -61,10 +70,22 @@ class Delimited:
             garbled=text.garbled,
         )
 
+    def sha256(self) -> str:
+        return self._digest or sha256(self._original)
+
     def chunks(self) -> Iterator[tuple[Place, float, Callable[[], Rows]]]:
         layout, size = self._layout, self._path.stat().st_size
-        for block in blocks(self._path, layout.offset, layout.line, layout.dialect, CHUNK_BYTES):
-            yield block.place, (block.place.offset + block.place.size) / size, partial(self._rows, block)
+        with self._path.open("rb") as file:
+            digest = hashlib.sha256(file.read(layout.offset)) if self._hashed else None
+        shortcut = Shortcut(layout.dialect, self._width, self._finder.suspect)
+        try:
+            for block in blocks(self._path, layout.offset, layout.line, layout.dialect, self._chunk_bytes, shortcut):
+                if digest:
+                    digest.update(memoryview(block.data)[1 : 1 + block.place.size])
+                yield block.place, (block.place.offset + block.place.size) / size, partial(self._rows, block)
+        except UnicodeDecodeError:
+            raise Restart(self._reopen()) from None
+        self._digest = digest.hexdigest() if digest else None
 
     def reread(self, place: Place, lines: pl.Series | None = None) -> Rows:
         block = block_at(self._path, place, self._layout.dialect)
@@ -73,6 +94,14 @@ class Delimited:
         return self._rows(block)
 
     def _rows(self, block: Block) -> Rows:
+        separator = self._layout.dialect.separator
+        proved = {NULLED, ASCII} if block.data.isascii() else {NULLED}
+        if block.cells is not None:
+            _, _, first, count = block.place
+            raw = pl.concat_str(pl.col(positions(self._width)).fill_null(""), separator=separator)
+            return Rows(
+                block.cells.with_columns(_LINE.cast(pl.Int64) + first), count, traits=proved, raw=raw
+            )
         found = self._finder.find(block.records)
         kinds = {kind: frame for (kind,), frame in found.group_by("kind")} if found.height else {}
         apart = found.filter(_KIND.is_in(["blank", "left_out", "header"]))["line"] if kinds else found["line"]
@@ -101,7 +130,7 @@ class Delimited:
             kinds["left_out"].select("line", "raw") if "left_out" in kinds else None,
             [(_SWALLOWED, self._swallowing(cells))] if quotes and not block.one_per_line and self._width > 1 else [],
             looks,
-            self._traits(block),
+            proved,
         )
 
     def _swallowing(self, cells: pl.DataFrame) -> pl.DataFrame:
@@ -117,14 +146,3 @@ class Delimited:
             .filter(lines.list.sum() >= 2, 3 * lines.list.sum() >= 2 * lines.list.len())
             .select("line", _NO_DETAIL)
         )
-
-    def _traits(self, block: Block) -> set[str]:
-        data, separator = block.data, self._layout.dialect.separator
-        if not data.isascii():
-            return set()
-        odd_space = any(space in data for space in set(b"\t\x0b\x0c") - set(separator.encode()))
-        if odd_space or not block.one_per_line or data.endswith(b" "):
-            return {ASCII}
-        edges = "".join(literal(edge) for edge in (separator, "\n", "\r", '"') if edge.encode() in data)
-        padded = pl.Series([data]).cast(pl.String).str.contains(f" [{edges}]|[{edges}] ").item()
-        return {ASCII} if padded else {ASCII, TRIMMED}

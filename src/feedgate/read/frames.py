@@ -25,12 +25,14 @@ class _Column(NamedTuple):
 
 class Frame:
     causes: Sequence[Cause] = ()
-    original = None
 
     def __init__(self, source: Any) -> None:
         self._columns, self._height = _columns(source)
         self.heading = Heading([column.name.strip() for column in self._columns], None, {"format": "frame"})
         self._raw = _as_csv(len(self._columns))
+
+    def sha256(self) -> None:
+        return None
 
     def chunks(self) -> Iterator[tuple[Place, float, Callable[[], Rows]]]:
         step = max(1, CHUNK_CELLS // max(1, len(self._columns)))

@@ -52,7 +52,8 @@ def stored(name: str, scratch: Scratch) -> Path:
     return copy
 
 
-def as_text(original: Path, encoding: str | None, scratch: Scratch) -> Text:
+def as_text(original: Path, encoding: str | None, scratch: Scratch, trusting: bool) -> Text:
+    """When `trusting`, UTF-8 is left for the reader to test on its way, which saves a pass."""
     packed = _start(original).startswith(b"\x1f\x8b")
     path = _unpacked(original, scratch()) if packed else original
     decoder = webencodings.IncrementalDecoder(encoding or "utf-8", errors="replace")
@@ -64,7 +65,7 @@ def as_text(original: Path, encoding: str | None, scratch: Scratch) -> Text:
         problem = f"The file's byte-order mark says that it is {used}, but it must be {encoding}."
         findings.append(rejection("encoding", problem, f"Save the file as {encoding}.", 1))
 
-    fault = _first_bad_byte(path, used)
+    fault = None if trusting and used == "utf-8" else _first_bad_byte(path, used)
     if used == "utf-8" and not fault:
         start = len(codecs.BOM_UTF8) if _start(path).startswith(codecs.BOM_UTF8) else 0
         return Text(path, start, read_as, findings, garbled=False)

@@ -1,7 +1,6 @@
 """What every reader gives the gate."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import polars as pl
@@ -10,7 +9,7 @@ from feedgate.results import Cause, FileFinding
 
 # Traits: what a cheap test has proved of every cell in a chunk.
 ASCII = "ascii"
-TRIMMED = "trimmed"
+NULLED = "nulled"  # an empty cell is null, and was empty text in the source
 
 
 class Refused(Exception):
@@ -19,6 +18,13 @@ class Refused(Exception):
     def __init__(self, finding: FileFinding) -> None:
         super().__init__(finding)
         self.finding = finding
+
+
+class Restart(Exception):
+    """What was read so far is void. Start again with this table."""
+
+    def __init__(self, table: "Table") -> None:
+        self.table = table
 
 
 class Stray(NamedTuple):
@@ -73,9 +79,8 @@ class Table(Protocol):
     def causes(self) -> Sequence[Cause]:
         """Every cause that its chunks can give."""
 
-    @property
-    def original(self) -> Path | None:
-        """The bytes as they were delivered."""
+    def sha256(self) -> str | None:
+        """Of the bytes as they were delivered, if there were any."""
 
     def chunks(self) -> Iterator[tuple[Place, float, Callable[[], Rows]]]:
         """Each chunk's place, the share of the source that ends with it, and the work that any thread can do."""

@@ -31,7 +31,7 @@ class BooleanReading(NamedTuple):
             fault=pl.when(pl.col("value").is_null()).then(pl.lit("spelling")), evidence=pl.lit("")
         )
 
-    def publish(self, value: pl.Expr) -> pl.Expr:
+    def publish(self, value: pl.Series) -> pl.Series:
         return value
 
     def settled(self) -> dict[str, Any]:

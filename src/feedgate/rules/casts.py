@@ -35,7 +35,8 @@ def cast_of(name: str, column: Column, contract: Contract, origin: Origin, detai
         for fault, (problem, fix) in faults.items()
     }
     missing = contract.missing if column.missing is None else column.missing
-    return Cast(name, tuple(text for text in missing if text), read, causes, detail)
+    strict = read is not None and not column.format and not column.true_values
+    return Cast(name, tuple(text for text in missing if text), read, causes, detail, strict)
 
 
 def typed_values(texts: Sequence[str], column: Column) -> pl.Series:

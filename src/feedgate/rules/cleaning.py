@@ -1,30 +1,28 @@
 """The changes that every contract column gets unless it says otherwise."""
 
+from collections.abc import Collection
+
 import polars as pl
 
 from feedgate.contract.model import Contract
-from feedgate.read.table import ASCII, TRIMMED
+from feedgate.read.table import ASCII
 from feedgate.steps import Change
 
 
 def default_changes(contract: Contract) -> list[Change]:
-    columns = contract.columns.items()
-    trim = Change(
-        "trim",
-        tuple(name for name, column in columns if column.trim),
-        new=lambda text: text.str.strip_chars(),
-        suspect=lambda text: text.str.strip_chars().str.len_bytes() != text.str.len_bytes(),
-        needless=TRIMMED,
-    )
-    normalise = Change(
-        "normalise",
-        tuple(name for name, column in columns if column.normalise),
-        new=lambda text: text.str.normalize("NFC"),
-        suspect=_beyond_ascii,
-        needless=ASCII,
-    )
-    return [trim, normalise]
+    trimmed = tuple(name for name, column in contract.columns.items() if column.trim)
+    composed = tuple(name for name, column in contract.columns.items() if column.normalise)
+    return [
+        Change("trim", trimmed, lambda text: text.str.strip_chars(), _may_be_padded),
+        Change("normalise", composed, lambda text: text.str.normalize("NFC"), _may_be_decomposed),
+    ]
 
 
-def _beyond_ascii(text: pl.Expr) -> pl.Expr:
-    return text.str.len_chars() != text.str.len_bytes()
+def _may_be_padded(text: pl.Expr, traits: Collection[str]) -> pl.Expr:
+    last = text.cast(pl.Binary).bin.get(-1, null_on_oob=True)
+    suspect = (text < "!") | (last <= 0x20)
+    return suspect if ASCII in traits else suspect | (text >= "\x85") | (last >= 0x80)
+
+
+def _may_be_decomposed(text: pl.Expr, traits: Collection[str]) -> pl.Expr | None:
+    return None if ASCII in traits else text.str.len_chars() != text.str.len_bytes()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from datetime import date, datetime, time
+from datetime import date, time
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,17 +60,17 @@ def _max_length(cell: Cell, most: int) -> Test:
     return Test(cell.text.str.len_bytes() > most, problem, f"Shorten it to {most:,} or fewer.", exact, _length(cell))
 
 
-def _bound(cell: Cell, given: str, end: time) -> Any:
+def _bound(cell: Cell, given: str, end: time) -> pl.Series:
     if cell.column.type in ("date", "datetime") and given.lower() == "today":
         given = date.today().isoformat()
     if cell.column.type == "datetime" and ":" not in given:
         given += f" {end}"  # a day stands for the whole of it
-    return typed_values([given], cell.column).item()
+    return typed_values([given], cell.column)
 
 
-def _comparable(cell: Cell, bound: Any) -> pl.Expr:
+def _comparable(cell: Cell) -> pl.Expr:
     # A column may turn out to need nanoseconds, in which a far-off bound would overflow.
-    return cell.value.dt.cast_time_unit("us") if isinstance(bound, datetime) else cell.value
+    return cell.value.dt.cast_time_unit("us") if cell.column.type == "datetime" else cell.value
 
 
 def _minimum(cell: Cell, given: str) -> Test:
@@ -80,16 +80,16 @@ def _minimum(cell: Cell, given: str) -> Test:
             most = _bound(cell, cell.column.maximum, time.max)
         except Invalid:
             most = least  # reported on the maximum's own line
-        if least > most:
+        if least.item() > most.item():
             raise Invalid(f"{given} is above the maximum of {cell.column.maximum}.")
-    words = ("before", "later") if isinstance(least, date | time) else ("below", "more")
-    return Test(_comparable(cell, least) < least, f"is {words[0]} {given}", f"It must be {given} or {words[1]}.")
+    side, fix = ("before", "later") if least.dtype.is_temporal() else ("below", "more")
+    return Test(_comparable(cell) < pl.lit(least).first(), f"is {side} {given}", f"It must be {given} or {fix}.")
 
 
 def _maximum(cell: Cell, given: str) -> Test:
     most = _bound(cell, given, time.max)
-    words = ("after", "earlier") if isinstance(most, date | time) else ("above", "less")
-    return Test(_comparable(cell, most) > most, f"is {words[0]} {given}", f"It must be {given} or {words[1]}.")
+    side, fix = ("after", "earlier") if most.dtype.is_temporal() else ("above", "less")
+    return Test(_comparable(cell) > pl.lit(most).first(), f"is {side} {given}", f"It must be {given} or {fix}.")
 
 
 @cache
@@ -146,7 +146,7 @@ def _among(cell: Cell, values: pl.Series) -> pl.Expr:
             return number.cast(pl.String).str.replace(r"(?:\.0*|(\.[0-9]*[1-9])0*)$", "${1}")
 
         return bare(cell.value).is_in(pl.select(bare(pl.lit(values))).to_series().implode())
-    return _comparable(cell, values.first()).is_in(values.implode())
+    return _comparable(cell).is_in(values.implode())
 
 
 def _enum(cell: Cell, given: Texts | ValueFile) -> Test:

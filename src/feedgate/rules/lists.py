@@ -11,7 +11,7 @@ from feedgate.contract.origin import Invalid
 from feedgate.errors import FeedgateError, attempting
 from feedgate.read.header import bind
 from feedgate.read.opening import open_table
-from feedgate.read.table import Refused
+from feedgate.read.table import Refused, Restart
 
 
 def listed_values(given: Texts | ValueFile, folder: Path) -> list[str]:
@@ -22,6 +22,8 @@ def listed_values(given: Texts | ValueFile, folder: Path) -> list[str]:
         texts = _lines(path) if given.column is None else _column(path, given.column)
     except FeedgateError as error:
         raise Invalid(f"{error}.") from error
+    except Restart:
+        raise Invalid(f"{given.file} is not UTF-8 text. Save it as UTF-8.") from None
     except Refused as refusal:
         raise Invalid(f"{given.file}: {refusal.finding.cause.problem}") from refusal
     return [text.strip() for text in texts if text.strip()]
@@ -49,5 +51,5 @@ def _column(path: Path, name: str) -> list[str]:
             for cause, records in rows.unparsed:
                 if records.height:
                     raise Invalid(f"{path.name}, line {records['line'][0]}: {cause.problem}")
-            texts += rows.cells[str(binding.matched[name])].to_list()
+            texts += rows.cells[str(binding.matched[name])].drop_nulls().to_list()
     return texts

@@ -33,7 +33,7 @@ class MomentReading(NamedTuple):
     def quick(self, text: pl.Expr) -> pl.Expr:
         if self.formats:
             if self.type == "datetime":
-                return pl.lit(None, self.dtype)
+                return _nothing(text, self.dtype)
             return _in_formats(text, self.formats, self.type)
         if self.type == "date":
             # %Y would take 24 for the year 24, and passes over spaces and signs.
@@ -44,7 +44,7 @@ class MomentReading(NamedTuple):
                 text.str.to_time(_ISO["time"], strict=False, cache=False)
             )
         if self.unit == "ns":
-            return pl.lit(None, self.dtype)
+            return _nothing(text, self.dtype)
         spelled = text.str.replace(" ", "T", literal=True)
         shape = f"^[1-9][0-9]{{3}}-[0-9]{{2}}-[0-9]{{2}}[T ]{_CLOCK}"
         local = pl.when(text.str.contains(f"{shape}$")).then(_parsed(spelled, _ISO["datetime"]))
@@ -116,11 +116,15 @@ class MomentReading(NamedTuple):
             fault=pl.when(~read).then(pl.lit("spelling")), evidence=pl.when(read).then(pl.lit(""))
         )
 
-    def publish(self, value: pl.Expr) -> pl.Expr:
+    def publish(self, value: pl.Series) -> pl.Series:
         return value.dt.replace_time_zone("UTC") if self.zoned else value
 
     def settled(self) -> dict[str, Any]:
         return {"date_order": self.order} if self.order else {}
+
+
+def _nothing(text: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    return pl.when(False).then(text.str.len_bytes()).cast(dtype)
 
 
 def _has_offset(form: str) -> bool:

@@ -117,7 +117,7 @@ class NumberReading(NamedTuple):
             )
         return pl.concat_str(words, separator=" ", ignore_nulls=True)
 
-    def publish(self, value: pl.Expr) -> pl.Expr:
+    def publish(self, value: pl.Series) -> pl.Series:
         return value
 
     def settled(self) -> dict[str, Any]:
