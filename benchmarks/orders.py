@@ -1,5 +1,9 @@
-"""The benchmark's files: 14 mixed columns of orders, and the shapes that are hard on a reader."""
+"""The benchmark's files: 14 mixed columns of orders, and the shapes that are hard on a reader.
 
+orders.py SHAPE ROWS FILE writes one. With no arguments, it lists the shapes.
+"""
+
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -69,11 +73,15 @@ def write(frame: pl.DataFrame, path: Path) -> None:
     frame.write_csv(path, quote_style="never")
 
 
-def wide(rows: int) -> pl.DataFrame:
-    """500 columns: the 14, and copies of them that the wide contract checks in the same way."""
+def write_wide(rows: int, path: Path) -> None:
+    """500 columns: the 14, and copies of them. The contract, written beside the file, checks every one."""
     frame = orders(rows * 14 // 500)
-    names = frame.columns
-    return frame.with_columns(pl.col(names[n % 14]).alias(f"{names[n % 14]}_{n}") for n in range(14, 500))
+    copies = {f"{frame.columns[n % 14]}_{n}": frame.columns[n % 14] for n in range(14, 500)}
+    write(frame.with_columns(pl.col(source).alias(name) for name, source in copies.items()), path)
+    contract = Path(__file__).with_suffix(".yaml").read_text()
+    checks = dict(line.strip().split(":", 1) for line in contract.splitlines() if line.startswith("  "))
+    more = "".join(f"  {name}: {checks[source]}\n" for name, source in copies.items())
+    path.with_suffix(".yaml").write_text(contract.replace("rules:", f"{more}rules:"))
 
 
 def accented(rows: int) -> pl.DataFrame:
@@ -98,7 +106,7 @@ def write_short(rows: int, path: Path) -> None:
 SHAPES: dict[str, Callable[[int, Path], None]] = {
     "plain": lambda rows, path: write(orders(rows), path),
     "quoted": lambda rows, path: orders(rows).write_csv(path, quote_style="always"),
-    "wide": lambda rows, path: write(wide(rows), path),
+    "wide": write_wide,
     "non-ascii": lambda rows, path: write(accented(rows), path),
     "inch-marks": lambda rows, path: write(orders(rows).with_columns(note=pl.lit('5" nail')), path),
     "all-bad": lambda rows, path: write(orders(rows, bad_one_in=1), path),
@@ -108,7 +116,19 @@ SHAPES: dict[str, Callable[[int, Path], None]] = {
         orders(rows).with_columns(order_id="S" + padded(ROW * 199 // 200, 8)), path
     ),
     "line-breaks": lambda rows, path: orders(rows).with_columns(note=pl.lit("ring twice\nthen wait")).write_csv(path),
+    "some-quoted": lambda rows, path: (
+        orders(rows)
+        .with_columns(pl.col("note").replace({"gift wrap please": "gift wrap, please", "": None}))
+        .write_csv(path)
+    ),
+    "padded": lambda rows, path: write(orders(rows).with_columns(pl.col("surname").str.pad_end(12)), path),
     "european": lambda rows, path: european(rows).write_csv(
         path, separator=";", line_terminator="\r\n", quote_style="never"
     ),
 }
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        SHAPES[sys.argv[1]](int(sys.argv[2]), Path(sys.argv[3]))
+    else:
+        print(*SHAPES)

@@ -4,6 +4,7 @@ import sys
 
 import dataframely as dy
 import polars as pl
+from frames import scan
 
 
 class Orders(dy.Schema):
@@ -27,9 +28,7 @@ class Orders(dy.Schema):
         return pl.col("shipped") >= pl.col("ordered")
 
 
-rows = pl.scan_csv(sys.argv[1], infer_schema=False, schema_overrides={"gift": pl.Boolean})
-rows = rows.with_columns(pl.col("ordered", "shipped").str.to_date("%Y-%m-%d", strict=False, cache=False))
-good, failures = Orders.filter(rows, cast=True)
+good, failures = Orders.filter(scan(sys.argv[1]), cast=True)
 if sys.argv[2:]:
     good.sink_parquet(sys.argv[2], compression="snappy")
     print(pl.scan_parquet(sys.argv[2]).select(pl.len()).collect().item())

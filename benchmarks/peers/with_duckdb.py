@@ -21,9 +21,13 @@ WHERE regexp_full_match(order_id, 'S\d{8}') AND customer_id >= 1 AND length(surn
   AND order_id NOT IN (SELECT order_id FROM typed GROUP BY order_id HAVING count(*) > 1)
 """
 
+with open(sys.argv[1]) as file:
+    given = {"file": sys.argv[1], "columns": dict.fromkeys(file.readline().strip().split(","), "VARCHAR")}
+# This optimiser of DuckDB 2.0.1 turns try_cast into a cast that fails.
+duckdb.execute("SET disabled_optimizers = 'type_pushdown'")
 duckdb.execute("SET enable_progress_bar = false")
 if sys.argv[2:]:
-    result = duckdb.execute(f"COPY ({GOOD}) TO $out (FORMAT parquet)", {"file": sys.argv[1], "out": sys.argv[2]})
+    result = duckdb.execute(f"COPY ({GOOD}) TO $out (FORMAT parquet)", given | {"out": sys.argv[2]})
 else:
-    result = duckdb.execute(f"SELECT count(*) FROM ({GOOD})", {"file": sys.argv[1]})
+    result = duckdb.execute(f"SELECT count(*) FROM ({GOOD})", given)
 print(result.fetchall()[0][0])

@@ -103,7 +103,7 @@ def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> tuple[Part,
 
 def _findings(cause: Cause, records: pl.DataFrame, job: Job) -> pl.DataFrame:
     """Findings about whole records. Where a feed has secrets, any part of such a record may be one."""
-    value = pl.col("raw").str.head(200) if "raw" in records.columns else pl.lit(None, pl.String)
+    value = pl.col("raw").str.head(80) if "raw" in records.columns else pl.lit(None, pl.String)
     return records.select(
         "line",
         cause=pl.lit(job.causes[cause], pl.UInt32),

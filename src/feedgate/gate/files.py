@@ -21,7 +21,7 @@ def write_tables(run: Run, folder: Path, format: Format, delivery: str | None) -
     """Gives each file's SHA-256."""
     write_parquet(outputs.quarantine(run), folder / "quarantine.parquet")
     write_parquet(outputs.changes(run), folder / "changes.parquet")
-    outputs.findings(run).with_columns(_inert(pl.selectors.string())).sink_csv(folder / "findings.csv")
+    outputs.findings(run, _inert).sink_csv(folder / "findings.csv")
     digests = {path.name: sha256(path) for path in folder.iterdir()}
     if run.outcome.verdict == "rejected":
         return digests
@@ -53,7 +53,8 @@ def _place(source: Path, target: Path) -> None:
         shutil.copyfile(source, target)
 
 
-def _inert(text: pl.Expr) -> pl.Expr:
+def _inert(texts: pl.Series) -> pl.Series:
     """An apostrophe before text that a spreadsheet would take for a formula. A plain negative number is none."""
-    formula = text.str.contains(r"^(?:[\t\r]|[ \n]*[-=+@＝＋－＠])") & ~text.str.contains(r"^-[0-9]+(?:\.[0-9]+)?$")
-    return pl.when(formula).then("'" + text).otherwise(text).name.keep()
+    rows = texts.str.contains(r"^(?:[\t\r]|[ \n]*[-=+@＝＋－＠])").arg_true()
+    rows = rows.filter(~texts.gather(rows).str.contains(r"^-[0-9]+(?:\.[0-9]+)?$")) if rows.len() else rows
+    return texts.clone().scatter(rows, "'" + texts.gather(rows)) if rows.len() else texts

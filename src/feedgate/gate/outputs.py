@@ -1,6 +1,7 @@
 """A run's four tables, as lazy frames that hold only a few chunks in memory at a time."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 import polars as pl
 from polars.io.plugins import register_io_source
@@ -8,8 +9,8 @@ from polars.io.plugins import register_io_source
 from feedgate.gate.job import CHANGES, FINDINGS, LINE, Part
 from feedgate.gate.run import Run
 from feedgate.gate.tally import message
-from feedgate.masks import mask
-from feedgate.results import Cause
+from feedgate.gate.threads import in_order
+from feedgate.masks import masked
 
 _RULES = pl.List(pl.String)
 
@@ -20,8 +21,7 @@ def _stream(run: Run, batch: Callable[[Part], pl.DataFrame], first: pl.DataFrame
     def batches(
         columns: list[str] | None, test: pl.Expr | None, most: int | None, _: int | None
     ) -> Iterator[pl.DataFrame]:
-        for part in (None, *run.parts):
-            frame = batch(part) if part else first
+        for frame in chain([first], in_order(batch, run.parts)):
             if most is not None:
                 frame, most = frame.head(most), most - min(most, frame.height)
             frame = frame if test is None else frame.filter(test)
@@ -32,22 +32,14 @@ def _stream(run: Run, batch: Callable[[Part], pl.DataFrame], first: pl.DataFrame
     return register_io_source(batches, schema=first.schema)
 
 
-def _of_cause(causes: list[Cause], fact: Callable[[Cause], str | bool | None]) -> pl.Expr:
-    facts = [fact(cause) for cause in causes]
-    dtype = pl.Boolean if facts and isinstance(facts[0], bool) else pl.String
-    return pl.lit(pl.Series(facts, dtype=dtype)).gather(pl.col("cause"))
-
-
 def _rules_by_line(part: Part, run: Run, errors: bool) -> pl.DataFrame:
     is_error = run.job.is_error()
-    return (
-        part.findings.load(["line", "cause"])
-        .filter(is_error if errors else ~is_error)
-        .select(LINE.set_sorted(), rules=_of_cause(list(run.job.causes), lambda cause: cause.rule))
-        .unique(maintain_order=True)
-        .group_by("line", maintain_order=True)
-        .agg("rules")
-    )
+    rules = pl.Series([cause.rule for cause in run.job.causes], dtype=pl.String)
+    found = part.findings.load(["line", "cause"]).filter(is_error if errors else ~is_error)
+    found = found.select(LINE.set_sorted(), rules=rules.gather(found["cause"]))
+    if (found["line"].diff() != 0).all():
+        return found.with_columns(pl.concat_list("rules"))
+    return found.group_by("line", maintain_order=True).agg(pl.col("rules").unique(maintain_order=True))
 
 
 def accepted_schema(run: Run) -> pl.Schema:
@@ -88,25 +80,26 @@ def quarantine(run: Run) -> pl.LazyFrame:
     return _stream(run, batch, pl.DataFrame(schema={"line": pl.Int64, "raw": pl.String, "rules": _RULES}))
 
 
-def findings(run: Run) -> pl.LazyFrame:
+def findings(run: Run, guard: Callable[[pl.Series], pl.Series] = lambda texts: texts) -> pl.LazyFrame:
+    """`guard` rewrites every cell that a sender or a contract could start."""
     causes = [*run.job.causes, *(cause for cause, _ in run.whole)]
-    detail = pl.col("detail")
-    problem, fix = _of_cause(causes, lambda cause: cause.problem), _of_cause(causes, lambda cause: cause.fix)
-    custom = _of_cause(causes, lambda cause: cause.custom).cast(pl.Boolean) if causes else pl.lit(False)
-    told = pl.when(custom).then(detail).otherwise(pl.concat_str(problem, detail, fix, separator=" "))
-    selection = {
-        "line": LINE,
-        "entry": pl.col("entry"),
-        "column": _of_cause(causes, lambda cause: cause.column),
-        "rule": _of_cause(causes, lambda cause: cause.rule),
-        "level": _of_cause(causes, lambda cause: cause.level),
-        "value": pl.col("value"),
-        "mask": mask(pl.col("value")),
-        "message": pl.coalesce(told, _of_cause(causes, message)),
-    }
+    rows = [(cause.column, cause.rule, cause.level, message(cause), cause.problem, cause.fix) for cause in causes]
+    facts = pl.DataFrame(
+        rows, dict.fromkeys(["column", "rule", "level", "message", "problem", "fix"], pl.String), orient="row"
+    )
+    facts = facts.with_columns(guard(facts[name]) for name in ("column", "rule", "message", "problem"))
+    facts = facts.with_columns(custom=pl.Series([cause.custom for cause in causes], dtype=pl.Boolean))
+
+    def written(found: pl.DataFrame) -> pl.DataFrame:
+        found = found.hstack(facts[found["cause"]])
+        detail = pl.when("custom").then(guard(found["detail"])) if facts["custom"].any() else pl.lit(None)
+        told = pl.coalesce(detail, pl.concat_str("problem", "detail", "fix", separator=" "), "message")
+        value, shape = guard(found["value"]), guard(masked(found["value"]))
+        return found.select("line", guard(found["entry"]), "column", "rule", "level", value, mask=shape, message=told)
+
     whole = [(line, number, None, None, None) for number, (_, line) in enumerate(run.whole, len(run.job.causes))]
-    first = pl.DataFrame(whole, FINDINGS, orient="row").select(**selection)
-    return _stream(run, lambda part: part.findings.load().select(**selection), first)
+    first = written(pl.DataFrame(whole, FINDINGS, orient="row"))
+    return _stream(run, lambda part: written(part.findings.load()), first)
 
 
 def changes(run: Run) -> pl.LazyFrame:

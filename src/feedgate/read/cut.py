@@ -1,12 +1,12 @@
 """The one sequential pass: a text file to blocks of whole records."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
+from feedgate.buffers import sliced
 from feedgate.errors import FeedgateError
 from feedgate.read import limits
 from feedgate.read.dialect import Dialect
@@ -92,37 +92,47 @@ def _block(data: bytes, offset: int, line: int, dialect: Dialect, last: bool) ->
 
 
 def _any_open(lines: pl.DataFrame, dialect: Dialect) -> bool:
-    suspects = lines.filter(RAW.str.contains('"', literal=True)).filter(RAW.str.contains(dialect.may_open))
-    return bool(suspects.height and suspects.select(RAW.str.contains(dialect.opens).any()).item())
+    suspects = lines.filter(RAW.str.contains('"', literal=True)).filter(RAW.str.contains(dialect.may_open))["raw"]
+    return any(some.len() and some.str.contains(dialect.opens).any() for some in (suspects[:100], suspects[100:]))
 
 
 def _joined(data: bytes, dialect: Dialect, last: bool) -> tuple[pl.DataFrame, int, int]:
     """Join the lines that quotes tie together. Also gives the bytes and lines used: an undecided record waits."""
+    size = pl.col("size")
     lines = (
-        _texts(data.splitlines(keepends=True))
+        pl.Series("raw", data.splitlines(keepends=True), dtype=pl.Binary)
+        .cast(pl.String)
+        .to_frame()
         .with_columns(line=pl.int_range(pl.len(), dtype=pl.Int64), size=RAW.str.len_bytes().cast(pl.Int64))
-        .with_columns(RAW.str.strip_chars_end("\r\n"), start=pl.col("size").cum_sum() - pl.col("size"))
+        .with_columns(RAW.str.strip_chars_end("\r\n"), start=size.cum_sum() - size)
     )
-    inner: list[int] = []
-    used, size = lines.height, len(data)
-    for first, start, final, undecided in _spans(lines, dialect, len(data)).iter_rows():
-        if inner and first <= inner[-1]:
-            continue
-        if undecided and not last:
-            used, size = first, start
-            break
-        if final is not None:
-            inner += range(first + 1, final + 1)
+    spans = _spans(lines, dialect, len(data))
+    spans = spans.filter(pl.col("final").is_not_null()) if last else spans
+    spans = spans.filter(_outermost(spans))
+    waiting = spans.filter("undecided")
+    used, stop = waiting.select("line", "start").row(0) if waiting.height else (lines.height, len(data))
+    spans = spans.filter(pl.col("line") < used, pl.col("final").is_not_null())
     records = lines.head(used)
-    if inner:
-        records = records.filter(~pl.col("line").is_in(pl.Series(inner).implode()))
-        whole = _texts([data[start:stop] for start, stop in pairwise([*records["start"].to_list(), size])])
-        records = records.with_columns(whole["raw"].str.strip_chars_end("\r\n"))
-    return records.select("line", "raw"), size, used
+    if spans.height:
+        inner = spans.select(pl.int_ranges(pl.col("line") + 1, pl.col("final") + 1).explode()).to_series()
+        records = records.filter(pl.repeat(True, used, eager=True).scatter(inner, False))
+        starts = records["start"]
+        whole = sliced(data, starts, starts.shift(-1, fill_value=stop) - starts)
+        records = records.with_columns(raw=whole.str.strip_chars_end("\r\n"))
+    return records.select("line", "raw"), stop, used
 
 
-def _texts(pieces: list[bytes]) -> pl.DataFrame:
-    return pl.Series("raw", pieces, dtype=pl.Binary).cast(pl.String).to_frame()
+def _outermost(spans: pl.DataFrame) -> pl.Series:
+    """A line inside one record can look like the start of another. Which is real can be told only from the top."""
+    clear = (spans["line"] > spans["final"].cum_max().forward_fill().shift(1)).fill_null(True)
+    if clear.all():
+        return clear
+    real, reach = [], -1
+    for first, final in zip(spans["line"].to_list(), spans["final"].to_list(), strict=True):
+        real.append(first > reach)
+        if first > reach and final is not None:
+            reach = final
+    return pl.Series(real)
 
 
 def _spans(lines: pl.DataFrame, dialect: Dialect, size: int) -> pl.DataFrame:
@@ -141,6 +151,7 @@ def _spans(lines: pl.DataFrame, dialect: Dialect, size: int) -> pl.DataFrame:
             end=at_next_stop(start + RAW.str.len_bytes()),
             closed=at_next_stop(RAW.str.contains(dialect.closes)),
         )
+        .filter(RAW.str.contains(dialect.may_open))
         .filter(RAW.str.contains(dialect.opens))
         .select(
             "line",

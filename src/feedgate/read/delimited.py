@@ -11,6 +11,7 @@ from feedgate.contract.model import Contract
 from feedgate.read import strays
 from feedgate.read.cells import positions, split
 from feedgate.read.cut import RAW, Block, block_at, blocks
+from feedgate.read.dialect import SEPARATORS
 from feedgate.read.layout import find_layout
 from feedgate.read.shortcut import Shortcut
 from feedgate.read.source import Text
@@ -19,7 +20,7 @@ from feedgate.results import Cause
 from feedgate.storage import sha256
 from feedgate.words import counted
 
-CHUNK_BYTES = 24 << 20
+CHUNK_BYTES = 30 << 20
 
 _LINE, _KIND = pl.col("line"), pl.col("kind")
 _NO_DETAIL = pl.lit(None, pl.String).alias("detail")
@@ -48,14 +49,11 @@ class Delimited:
         self._layout = layout = find_layout(text, contract)
         self._width = width = len(layout.names)
         self._finder = strays.finder(layout.dialect, layout.header_text, layout.names, contract)
-        # Each column costs a little in each chunk, so a wide file gets larger ones.
-        self._chunk_bytes = CHUNK_BYTES * (1 if width < 100 else 2)
         separator = layout.dialect.separator
         self._ragged = Cause(
             "field_count",
             f"The row does not have {counted(width, 'cell')}, one for each column.",
-            "Give the row one cell for each column, and put quotes around any value that holds "
-            + ("a tab." if separator == "\t" else f'"{separator}".'),
+            f"Add or remove cells, or put quotes around a value that holds a {SEPARATORS.get(separator, 'separator')}.",
         )
         self.causes: Sequence[Cause] = (self._ragged, _QUOTING, _SWALLOWED, *strays.CAUSES)
         line = layout.header.line if layout.header else None
@@ -79,7 +77,7 @@ class Delimited:
             digest = hashlib.sha256(file.read(layout.offset)) if self._hashed else None
         shortcut = Shortcut(layout.dialect, self._width, self._finder.suspect)
         try:
-            for block in blocks(self._path, layout.offset, layout.line, layout.dialect, self._chunk_bytes, shortcut):
+            for block in blocks(self._path, layout.offset, layout.line, layout.dialect, CHUNK_BYTES, shortcut):
                 if digest:
                     digest.update(memoryview(block.data)[1 : 1 + block.place.size])
                 yield block.place, (block.place.offset + block.place.size) / size, partial(self._rows, block)
@@ -99,9 +97,7 @@ class Delimited:
         if block.cells is not None:
             _, _, first, count = block.place
             raw = pl.concat_str(pl.col(positions(self._width)).fill_null(""), separator=separator)
-            return Rows(
-                block.cells.with_columns(_LINE.cast(pl.Int64) + first), count, traits=proved, raw=raw
-            )
+            return Rows(block.cells.with_columns(_LINE.cast(pl.Int64) + first), count, traits=proved, raw=raw)
         found = self._finder.find(block.records)
         kinds = {kind: frame for (kind,), frame in found.group_by("kind")} if found.height else {}
         apart = found.filter(_KIND.is_in(["blank", "left_out", "header"]))["line"] if kinds else found["line"]
