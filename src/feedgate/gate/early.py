@@ -3,6 +3,8 @@
 A duplicate or new evidence can do that. The file then serves as a spool, and the real one is written from it.
 """
 
+import os
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -62,4 +64,10 @@ class EarlyFile:
 
 
 def write_parquet(rows: pl.LazyFrame, path: Path) -> None:
-    rows.sink_parquet(path, compression="snappy")
+    try:
+        rows.sink_parquet(path, compression="snappy")
+    except pl.exceptions.ComputeError as error:
+        # Polars reports a full disk as a fault in the file's format.
+        if refusal := re.search(r"\(os error (\d+)\)", str(error)):
+            raise OSError(int(refusal[1]), os.strerror(int(refusal[1]))) from error
+        raise

@@ -27,7 +27,8 @@ class Frame:
     causes: Sequence[Cause] = ()
 
     def __init__(self, source: Any) -> None:
-        self._columns, self._height = _columns(source)
+        self._columns = _columns(source)
+        self._height = self._columns[0].values.len() if self._columns else 0
         self.heading = Heading([column.name.strip() for column in self._columns], None, {"format": "frame"})
         self._raw = _as_csv(len(self._columns))
 
@@ -56,21 +57,21 @@ class Frame:
         return Rows(pl.DataFrame([line.alias("line"), *texts]), line.len(), typed=typed, raw=self._raw)
 
 
-def _columns(source: Any) -> tuple[list[_Column], int]:
+def _columns(source: Any) -> list[_Column]:
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(source, pandas.DataFrame):
         if any(name is not None for name in source.index.names):
             source = source.reset_index(allow_duplicates=True)
-        return [_of_pandas(str(name), values) for name, values in source.items()], len(source)
+        return [_of_pandas(str(name), values) for name, values in source.items()]
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
     elif hasattr(source, "__arrow_c_stream__") and not isinstance(source, pl.DataFrame):
         source = pl.DataFrame(source)
     if isinstance(source, pl.DataFrame):
-        return [_of_series(series) for series in source], source.height
+        return [_of_series(series) for series in source]
     if isinstance(source, list | tuple) and all(isinstance(row, Mapping) for row in source):
         keys = dict.fromkeys(key for row in source for key in row)
-        return [_of_objects(str(key), [row.get(key) for row in source]) for key in keys], len(source)
+        return [_of_objects(str(key), [row.get(key) for row in source]) for key in keys]
     kinds = "a path, a Polars, pandas or Arrow frame, or a list of dicts"
     raise FeedgateError(f"Can't check this {type(source).__name__}. Give {kinds}.")
 
@@ -101,6 +102,8 @@ def _of_objects(name: str, values: list[Any]) -> _Column:
 def _spelled(value: Any) -> str | None:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, float) and value == value:
+        return str(value).removesuffix(".0")
     if isinstance(value, bytes):
         return value.decode()
     if isinstance(value, Decimal):

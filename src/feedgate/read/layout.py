@@ -134,7 +134,7 @@ def _choose(trials: list[_Trial], lines: list[str], skipped: int, contract: Cont
         found = at[0] if titles.contrast(trial.rows, at[0]) >= 0 else None
     else:
         found = titles.header_index(trial.rows)
-    if contract.has_secrets and not matched:
+    if contract.has_secrets and matched < min(2, len(contract.columns) / 2):
         found = None  # findings quote a header, and this line may be a row
     if found is not None and len(trial.rows[found].cells) == 1:
         # With one column, nothing speaks for any separator but the usual one.

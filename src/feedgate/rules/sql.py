@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import polars as pl
@@ -29,8 +30,13 @@ class Condition(NamedTuple):
 def condition(sql: str, dtypes: Mapping[str, pl.DataType]) -> Condition:
     tokens = [token for token in _TOKEN.findall(sql) if not token.startswith(("--", "/*"))]
     tokens, columns = _with_columns(tokens, dtypes)
-    if any(token.lower() in ("select", "values", "with", "table", ";") for token in tokens):
-        raise Invalid("A rule sees one row at a time, so it can't hold a query.")
+    words = ["(", *(token.lower() for token in tokens), ")"]
+    # Polars would open the files that a query names while it parses it.
+    if {"select", "values", "with", "table", "over"} & set(words) or ("(", "from") in pairwise(words):
+        raise Invalid("A rule sees one row at a time, so it can't hold a query or a window.")
+    depths = list(accumulate((word == "(") - (word == ")") for word in words))
+    if depths[-1] or 0 in depths[:-1]:
+        raise Invalid("Its brackets don't pair up.")
     sample = pl.DataFrame(schema={steps.value(name): dtype for name, dtype in dtypes.items()}).clear(1)
     tokens = _with_present_time(tokens)
     try:
@@ -144,7 +150,7 @@ def _check_parts(test: pl.Expr, sample: pl.DataFrame) -> None:
     except pl.exceptions.ColumnNotFoundError:
         separable = True  # it can't judge this part without a schema, so its inputs are judged below
     if not separable:
-        raise Invalid("A rule sees one row at a time, so it can't use aggregates or window functions.")
+        raise Invalid("A rule sees one row at a time, so it can't use aggregates.")
     schema = sample.schema
     inputs = [] if test.meta.is_column() or test.meta.is_literal() else test.meta.pop(schema=schema)
     dtypes = [sample.lazy().select(part).collect_schema().dtypes()[0] for part in inputs]
