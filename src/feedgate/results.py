@@ -51,6 +51,7 @@ class Tally(NamedTuple):
     lines: tuple[int, ...]
     examples: tuple[Example, ...]
     sampled: int  # how many findings the examples were drawn from
+    header: str | None = None  # the sender's name for the column, where it is not the contract's
 
 
 class ChangeTally(NamedTuple):
@@ -87,6 +88,7 @@ class Outcome:
     rows: Account
     findings: tuple[Tally, ...]
     changes: tuple[ChangeTally, ...]
+    masked: bool = False  # findings show masks in place of some values
     output: str | None = None
     sha256: Mapping[str, Any] | None = None
 
@@ -138,6 +140,6 @@ class FaultMap(NamedTuple):
 class Exhibits(NamedTuple):
     """What the HTML report shows beyond the outcome."""
 
-    columns: tuple[str, ...]
+    columns: Mapping[str, str]  # the names that findings use, and the sender's own
     rows: tuple[FaultyRow, ...]
     faults: FaultMap | None

@@ -27,7 +27,8 @@ def exhibits(run: Run) -> Exhibits:
     secret = run.job.plan.sensitive
     hidden = [n for n in shown if names[n] in secret or (secret and n in binding.extra)]
     rows = [row for part in run.parts for row in _rows(part, lines, shown, hidden, run)]
-    return Exhibits(tuple(names[position] for position in shown), tuple(rows), _fault_map(run))
+    headers = {names[position]: run.job.table.heading.names[position] or names[position] for position in shown}
+    return Exhibits(headers, tuple(rows), _fault_map(run))
 
 
 def _rows(part: Part, lines: pl.Series, shown: list[int], hidden: list[int], run: Run) -> list[FaultyRow]:

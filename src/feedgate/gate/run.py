@@ -81,7 +81,9 @@ def _run(
     if settled := {name: facts for name in binding.matched if name in readings and (facts := readings[name].settled())}:
         read_as["columns"] = settled
     findings, changes = tally_findings(parts, job, whole), tally_changes(parts, job, verdict != "rejected")
-    outcome = Outcome(name, contract.name, verdict, read_as, account, tuple(findings), tuple(changes))
+    outcome = Outcome(
+        name, contract.name, verdict, read_as, account, tuple(findings), tuple(changes), bool(plan.sensitive)
+    )
     return Run(outcome, job, parts, whole, readings, extra)
 
 

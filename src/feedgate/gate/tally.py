@@ -9,7 +9,7 @@ from feedgate.gate.job import LINE, Job, Part
 from feedgate.gate.spool import copied
 from feedgate.masks import mask
 from feedgate.results import Cause, ChangeTally, Example, FileFinding, Tally
-from feedgate.words import shortened
+from feedgate.words import loose, shortened
 
 SAMPLED = 1000  # findings of each cause
 EXAMPLES = 5
@@ -39,18 +39,21 @@ def tally_findings(parts: Sequence[Part], job: Job, whole: Sequence[FileFinding]
         rows: dict[int, list[tuple[int, str | None, str | None, str]]] = {number: [] for number in sorted(totals)}
         for line, number, value, detail, shape in sample.iter_rows():
             rows[number].append((line, value, detail, shape))
-        tallies += [_tally(causes[number], totals[number], own) for number, own in rows.items()]
+        tallies += [_tally(causes[number], totals[number], own, job) for number, own in rows.items()]
     return sorted(tallies, key=lambda tally: (not tally.cause.rejects, tally.cause.level, -tally.total))
 
 
-def _tally(cause: Cause, total: int, rows: Sequence[tuple[int, str | None, str | None, str]]) -> Tally:
+def _tally(cause: Cause, total: int, rows: Sequence[tuple[int, str | None, str | None, str]], job: Job) -> Tally:
     firsts = {row[3]: row for row in reversed(rows)}
     common = Counter(row[3] for row in rows).most_common(EXAMPLES)
     examples = [Example(shape, firsts[shape][1] or "", firsts[shape][0], n, firsts[shape][2]) for shape, n in common]
     shared = cause.custom or (total == len(rows) and len({row[2] for row in rows}) == 1)
     lines = tuple(row[0] for row in rows[:LINES])
     detail = rows[0][2] and shortened(rows[0][2], 499)
-    return Tally(cause, total, message(cause, detail if shared else None), lines, tuple(examples), len(rows))
+    position = job.binding.matched.get(cause.column or "")
+    header = None if position is None else job.table.heading.names[position]
+    header = header if header and loose(header) != loose(cause.column or "") else None
+    return Tally(cause, total, message(cause, detail if shared else None), lines, tuple(examples), len(rows), header)
 
 
 def tally_changes(parts: Sequence[Part], job: Job, published: bool) -> list[ChangeTally]:

@@ -58,7 +58,7 @@ def as_html(outcome: Outcome, shown: Exhibits) -> str:
         verdict=outcome.verdict,
         title=story.TITLES[outcome.verdict],
         headline=story.headline(outcome),
-        account=_account(outcome),
+        account=_account(outcome) + _note(story.privacy(outcome)),
         sections=_all(sections),
     )
 
@@ -76,7 +76,7 @@ def _section(title: str, body: Markup) -> Markup:
 
 
 def _note(text: str) -> Markup:
-    return _html('<p class="note">{}</p>', text) if text else Markup()
+    return _html('<p class="note">{}</p>', visible(text)) if text else Markup()
 
 
 def _prose(text: str) -> Markup:
@@ -153,8 +153,8 @@ def _fault_map(faults: FaultMap) -> Markup:
 
 
 def _rows(shown: Exhibits, outcome: Outcome) -> Markup:
-    head = _all(_html('<th scope="col">{}</th>', visible(shortened(name))) for name in shown.columns)
-    body = _all(_row(row, shown.columns) for row in shown.rows)
+    head = _all(_html('<th scope="col">{}</th>', visible(shortened(name))) for name in shown.columns.values())
+    body = _all(_row(row, tuple(shown.columns)) for row in shown.rows)
     complete = sum(len(row.findings) for row in shown.rows) == sum(t.total for t in outcome.findings if t.examples)
     key = (
         "" if complete else f"These are a sample of {counted(len(shown.rows), 'row')}. findings.csv lists every fault. "

@@ -15,6 +15,7 @@ def as_markdown(outcome: Outcome) -> str:
         f"# {_prose(outcome.file)}: {story.TITLES[outcome.verdict]}",
         f"**{story.headline(outcome)}**",
         story.account(outcome.rows),
+        story.privacy(outcome),
     ]
     for section in story.sections(outcome):
         blocks.append(f"## {section.title}")
@@ -35,7 +36,7 @@ def _cause(tally: Tally) -> list[str]:
     ]
     return [
         f"### {_prose(tally.cause.problem)}",
-        " ".join(filter(None, [story.where(tally, 20), f"(rule {_code(tally.cause.rule)})"])),
+        " ".join(filter(None, [_prose(story.where(tally, 20)), f"(rule {_code(tally.cause.rule)})"])),
         "\n".join(examples),
         story.sampling(tally, len(tally.examples)),
         f"**Fix:** {_prose(story.advice(tally))}",

@@ -48,6 +48,11 @@ def account(rows: Account) -> str:
     return f"{counted(rows.read, 'row')} read: " + ", ".join(f"{n:,} {words}" for _, n, words in fates(rows)) + "."
 
 
+def privacy(outcome: Outcome) -> str:
+    hidden = outcome.masked and any(examples(tally) for tally in outcome.findings)
+    return "Values that may be private are shown only by their shape: A or a for a letter, 9 for a digit." * hidden
+
+
 def sections(outcome: Outcome) -> list[Section]:
     whole = [tally for tally in outcome.findings if tally.cause.rejects]
     errors = [tally for tally in outcome.findings if tally.cause.level == "error" and not tally.cause.rejects]
@@ -72,7 +77,8 @@ def where(tally: Tally, most: int = 10) -> str:
     if tally.total > len(shown):
         shown.append(f"{tally.total - len(shown):,} more")
     lines = f"line{'s' if tally.total > 1 else ''} {listed(shown, most=most + 1)}"
-    return f"{counted(tally.total, 'row')}: {lines}" if tally.examples else lines.capitalize()
+    column = f", in the column headed {quoted(tally.header)}" if tally.header else ""
+    return f"{counted(tally.total, 'row')}{column}: {lines}" if tally.examples else lines.capitalize()
 
 
 def examples(tally: Tally) -> list[Example]:
@@ -80,7 +86,7 @@ def examples(tally: Tally) -> list[Example]:
 
 
 def aside(example: Example, tally: Tally) -> str:
-    alike = f"{example.alike - 1:,} more of this shape." if example.alike > 1 else ""
+    alike = f"(and {example.alike - 1:,} more like it)" if example.alike > 1 else ""
     return " ".join(filter(None, [None if example.detail == tally.message else example.detail, alike]))
 
 

@@ -17,6 +17,7 @@ def as_text(outcome: Outcome, width: int, colour: bool) -> str:
         (story.headline(outcome), 0, ""),
         (story.account(outcome.rows), 0, ""),
     ]
+    lines += [(note, 0, "") for note in [story.privacy(outcome)] if note]
     for section in story.sections(outcome):
         lines += [("", 0, ""), (section.title, 0, section.tone)]
         for tally in section.tallies[:_CAUSES]:
