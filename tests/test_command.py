@@ -32,7 +32,7 @@ def test_the_report_opens_with_the_verdict_and_the_account(command, write):
 
 def test_standard_input(command, tmp_path):
     content = gzip.compress(b"n\ncaf\xe9\n")
-    done = command("check", "-", "--encoding", "latin1", "--out", "o", "--format", "csv", input=content, text=False)
+    done = command("check", "-", "--encoding", "latin-1", "--out", "o", "--format", "csv", input=content, text=False)
     assert done.returncode == 0
     assert (tmp_path / "o/stdin/accepted.csv").read_text(encoding="utf-8") == "n\ncafé\n"
     assert not os.listdir(tmp_path / "temp")
@@ -49,7 +49,7 @@ def test_two_inputs_with_one_stem_are_refused_before_any_work(command, write, tm
     [
         (["."], "Is a directory"),
         (["data.csv", "--contract", "data.csv"], "data.csv"),
-        (["data.csv", "--encoding", "utf9"], "Did you mean"),
+        (["data.csv", "--encoding", "utf9"], "Unknown encoding"),
         (["data.csv", "--out", "data.csv/x"], "Could not write"),
         (["data.csv", "--format", "xml"], "parquet"),
     ],

@@ -79,3 +79,18 @@ def test_a_lazy_frame_outlives_its_result_and_then_cleans_up(check, monkeypatch,
     del accepted
     gc.collect()
     assert not list(tmp_path.glob("feedgate-*"))
+
+
+def test_pandas_columns_that_polars_cannot_take():
+    frame = pd.DataFrame(
+        {"id": [1], "month": pd.period_range("2026-01", periods=1, freq="M"), "mixed": pd.Categorical([1], [1, "a"])}
+    )
+    assert feedgate.check(frame.set_index("id", drop=False)).accepted.collect().rows() == [("1", "2026-01", "1")]
+    with pytest.raises(feedgate.FeedgateError, match="Series"):
+        feedgate.check(frame["id"])
+
+
+@pytest.mark.parametrize("kind", [list, pl.DataFrame])
+def test_a_number_in_a_date_column_follows_the_format(kind, check):
+    result = check(kind([{"day": 20260102}]), "columns: {day: {type: date, format: '%Y%d%m'}}")
+    assert result.accepted.collect().item() == date(2026, 2, 1)

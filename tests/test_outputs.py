@@ -134,3 +134,10 @@ def test_a_rule_that_crashes_is_an_error_and_not_a_result(check, tmp_path):
     with pytest.raises(FeedgateError, match="The rule mine could not run"):
         check("a\nx\n", "columns: {a: }\nrules: [{name: mine, check: CAST(a AS int) > 0}]", out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "stem"), [("a.b.CSV.gz", "a.b"), ("a.gz", "a"), ("a.20260101", "a.20260101"), ("...csv", "...csv")]
+)
+def test_stem(name, stem, write, tmp_path):
+    assert feedgate.check(write("a\nb\n", name), out=tmp_path / "o").summary()["output"] == str(tmp_path / "o" / stem)

@@ -30,7 +30,7 @@ def messy_files(draw):
     rows = draw(st.lists(st.one_of(*full, st.lists(plain, max_size=5), st.lists(cell, max_size=5)), max_size=12))
     separator, usual = dialect.separator + " " * dialect.spaced, draw(ENDS)
     names = [f"h{position}" for position in range(width)]
-    lines = [separator.join(row) + draw(st.one_of(st.just(usual), ENDS)) for row in [names, names[::-1], *rows]]
+    lines = [separator.join(row) + draw(st.one_of(st.just(usual), ENDS)) for row in [names, ["x"] * width, *rows]]
     return dialect, names, "".join(lines).removesuffix(draw(st.sampled_from(["", "\n"])))
 
 

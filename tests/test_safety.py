@@ -28,6 +28,8 @@ rules: [{name: mine, check: name = pin}]
         'pin,name,n,spare\n@,Ann,1,@\n@,Ann,2,\n@ ,Bob,x,\n@,a\n"@,b,1,\nTotal,,@,,\n@ is the pin for all,,,\n',
         "@,Ann,1\n@,Bob,2\n",
         "@,Ann,x\n",
+        'pin,name,n\na,"Ann,1\n@,Bob,2\nb,Cy",3\n',
+        "pin,name,n,@-1,Ann,1",
         "@,name,x\n@,Bob,y\n",
         "Pins such as @\npin,name,n\n@,Ann,1\n",
         "pinn,name,n\n@,Ann,x\n",

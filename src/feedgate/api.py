@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -149,7 +150,7 @@ class Checker:
             before = _stamp(source)
             table = open_table(source, self._contract, self._encoding, spool.scratch, hashed)
             run = run_gate(name, table, self._contract, self._plan, spool, wanted, progress)
-            shown = exhibits(run) if self._out else None
+            shown = exhibits(run, self._contract) if self._out else None
             digest = run.job.table.sha256() if hashed else None
             if _stamp(source) != before:
                 raise FeedgateError(f"{name} changed while it was being read. Check it again once it is complete.")
@@ -181,9 +182,9 @@ class Checker:
 
 
 def _stem(source: Any) -> str:
-    name = PurePath(path_of(source) or "-")
-    stem = PurePath(name.stem).stem if name.suffix.lower() == ".gz" else name.stem
-    return name_of(source) if stem in ("-", "", ".", "..") else stem
+    # What follows the last dot of `feed.20260101` is no extension, and tells it from the next day's file.
+    stem = re.sub(r"(\.[a-z][a-z0-9]{0,7})?(\.gz)?$", "", PurePath(path_of(source) or "-").name, flags=re.IGNORECASE)
+    return name_of(source) if stem.strip(".") in ("-", "") else stem
 
 
 def _is_free(folder: Path) -> bool:

@@ -58,6 +58,7 @@ class Cast(NamedTuple):
     """Types a column. `read` takes the column's evidence, and whether the source itself typed the cells."""
 
     column: str
+    kind: str  # a cell that the source typed as this kind is taken as it is
     missing: tuple[str, ...]
     read: Callable[[Evidence, bool], Reading] | None  # None for text
     causes: Mapping[str, Cause]  # by the `fault` of a reading

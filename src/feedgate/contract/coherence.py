@@ -8,7 +8,7 @@ import webencodings
 
 from feedgate.contract.model import Column, Contract, File
 from feedgate.contract.origin import Invalid, Keys, Origin
-from feedgate.words import folded, listed, quoted, suggestion
+from feedgate.words import folded, listed, loose, quoted, suggestion
 
 _NUMBERS = ("integer", "decimal", "number")
 _MOMENTS = ("date", "datetime", "time")
@@ -60,6 +60,9 @@ def _column_mistakes(column: Column) -> Iterable[tuple[str, str]]:
         yield "min_length", f"{column.min_length} is above the max_length of {column.max_length}."
     if bool(column.true_values) != bool(column.false_values):
         yield "true_values" if column.true_values else "false_values", "Give both true_values and false_values."
+    for key in ("true_values", "false_values"):
+        if "" in getattr(column, key):
+            yield key, "An empty cell is always null, so it can't be listed here."
     if both := {text.lower() for text in column.true_values} & {text.lower() for text in column.false_values}:
         yield "false_values", f"{quoted(min(both))} can't be both true and false."
 
@@ -86,9 +89,10 @@ def _check_file(file: File, origin: Origin) -> None:
 
 
 def encoding_named(label: str) -> str:
-    encoding = webencodings.lookup(label)
+    labels = {loose(known): known for known in webencodings.LABELS}
+    encoding = webencodings.lookup(labels.get(loose(label).removesuffix("sig"), label))
     if encoding is None or encoding.name in ("replacement", "x-user-defined"):
-        raise Invalid(f"Unknown encoding {quoted(label)}. {suggestion(label, webencodings.LABELS)}")
+        raise Invalid(f"Unknown encoding {quoted(label)}. Use a WHATWG label, such as utf-8 or windows-1252.")
     return str(encoding.name)
 
 

@@ -63,6 +63,8 @@ def _build(given: Any, wanted: shape.Type, keys: Keys, origin: Origin) -> Any:
                 items = _mapping(given).items()
                 return {str(key): _build(item, wanted.value_type, (*keys, key), origin) for key, item in items}
             case shape.VarTupleType():
+                if isinstance(keys[-1], int) and not isinstance(given, list | tuple):
+                    raise Invalid("Each item is a list of columns: [[a, b]] is unique together, [[a], [b]] each alone.")
                 many = given if isinstance(given, list | tuple) else [given]
                 return tuple(_build(item, wanted.item_type, (*keys, n), origin) for n, item in enumerate(many))
             case _:

@@ -38,7 +38,7 @@ class Column(Section, frozen=True):
     missing: Annotated[Texts | None, _means("Texts that mean an empty cell, in place of the contract's.")] = None
     trim: Annotated[bool, _means("Remove white space around each value.")] = True
     normalise: Annotated[bool, _means("Compose accents (Unicode NFC).")] = True
-    format: Annotated[Texts, _means("How dates or times are written, such as %d/%m/%Y. The first that fits wins.")] = ()
+    format: Annotated[Texts, _means("How dates or times are written, such as %d/%m/%Y.")] = ()
     timezone: Annotated[str | None, _means("The zone of datetimes that have no offset, such as Europe/Oslo.")] = None
     decimal_mark: Annotated[Mark | None, _means("The mark before a number's fraction.")] = None
     scale: Annotated[Annotated[int, Meta(ge=0, le=37)] | None, _means("The most decimal places allowed.")] = None

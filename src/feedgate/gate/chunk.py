@@ -28,7 +28,8 @@ def prepare(rows: Rows, job: Job, known: Known) -> Prepared:
     cells, matched = rows.cells, job.binding.matched
     absent = pl.Series(dtype=pl.String).clear(cells.height if len(matched) < len(job.plan.casts) else 0)
     sent = {c.column: cells[str(matched[c.column])] if c.column in matched else absent for c in job.plan.casts}
-    native = {name: rows.typed[position] for name, position in matched.items() if position in rows.typed}
+    kinds = {name: rows.typed[position] for name, position in matched.items() if position in rows.typed}
+    native = {c.column: kinds[c.column].eq_missing(c.kind) for c in job.plan.casts if c.column in kinds}
     # A cell in its type's usual spelling needs no cleaning, and reading it so is work that has to be done anyway.
     casts, readings = job.plan.casts, job.readings(known)
     strict = [cast.column for cast in casts if cast.strict and cast.column not in native]
@@ -57,6 +58,8 @@ def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> tuple[Part,
     findings = findings_of(failed, columns, plan, job.causes) if failed else FINDINGS.to_frame()
     if job.table.heading.garbled:
         findings = findings.filter(~pl.col("value").str.contains("\ufffd").fill_null(False))
+    for _, records in rows.doubts if plan.sensitive else ():
+        findings = _concealed(findings, records["line"])
     for stray in rows.strays:
         findings = _explained(findings, stray, job)
     others = [_findings(cause, records, job) for cause, records in (*rows.unparsed, *rows.doubts) if records.height]
@@ -111,6 +114,13 @@ def _findings(cause: Cause, records: pl.DataFrame, job: Job) -> pl.DataFrame:
         detail="detail",
         entry=pl.lit(None, pl.String),
     )
+
+
+def _concealed(findings: pl.DataFrame, lines: pl.Series) -> pl.DataFrame:
+    """A cell that has swallowed other rows holds their sensitive cells too."""
+    sound = ~LINE.is_in(lines.implode())
+    masks = (pl.when(sound).then(name).otherwise(mask(pl.col(name))) for name in ("value", "entry"))
+    return findings.with_columns(*masks, pl.when(sound).then("detail"))
 
 
 def _explained(findings: pl.DataFrame, stray: Stray, job: Job) -> pl.DataFrame:

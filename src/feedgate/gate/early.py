@@ -51,6 +51,8 @@ class EarlyFile:
             with suppress(Full):
                 self._queue.put(rows, timeout=0.1)
                 return
+        with suppress(Full):
+            self._queue.put_nowait(None)  # the writer has failed, but its reader may still be waiting
         self._writing.result()
 
     def add(self, rows: pl.DataFrame) -> Written:

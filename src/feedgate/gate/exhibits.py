@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 
 import polars as pl
 
+from feedgate.contract.model import Contract
 from feedgate.gate.job import LINE, Part
 from feedgate.gate.run import Run
 from feedgate.gate.tally import message
 from feedgate.masks import mask
+from feedgate.read.header import quotable
 from feedgate.results import Cause, Exhibits, FaultMap, FaultyRow, Level
 
 ROWS = 50
@@ -15,7 +17,7 @@ COLUMNS = 40
 STRETCHES = 40
 
 
-def exhibits(run: Run) -> Exhibits:
+def exhibits(run: Run, contract: Contract) -> Exhibits:
     binding = run.job.binding
     names = {position: name for name, position in binding.matched.items()} | binding.extra
     tallies = [tally for tally in run.outcome.findings if tally.examples]
@@ -28,6 +30,7 @@ def exhibits(run: Run) -> Exhibits:
     hidden = [n for n in shown if names[n] in secret or (secret and n in binding.extra)]
     rows = [row for part in run.parts for row in _rows(part, lines, shown, hidden, run)]
     headers = {names[position]: run.job.table.heading.names[position] or names[position] for position in shown}
+    headers |= {names[n]: quotable(headers[names[n]], contract) for n in shown if n in binding.extra}
     return Exhibits(headers, tuple(rows), _fault_map(run))
 
 
@@ -41,9 +44,18 @@ def _rows(part: Part, lines: pl.Series, shown: list[int], hidden: list[int], run
     for line, number, value, detail, _ in part.findings.load().filter(LINE.is_in(lines.implode())).iter_rows():
         found[line].append((causes[number], message(causes[number], detail)))
         raw[line] = value or ""
-    cells = run.job.table.reread(part.place, lines).cells
+    rows = run.job.table.reread(part.place, lines)
+    cells = rows.cells
+    swallowing = [line for _, records in rows.doubts if run.job.plan.sensitive for line in records["line"]]
     texts = [pl.col(str(position)).fill_null("").str.head(200) for position in shown]
-    texts = [mask(text) if position in hidden else text for position, text in zip(shown, texts, strict=True)]
+    texts = (
+        [
+            pl.when(LINE.is_in(swallowing) | (position in hidden)).then(mask(text)).otherwise(text).alias(str(position))
+            for position, text in zip(shown, texts, strict=True)
+        ]
+        if run.job.plan.sensitive
+        else texts
+    )
     split = {line: tuple(row) for line, *row in cells.select("line", *texts).iter_rows()}
     return [
         FaultyRow(line, split.get(line, ()), None if line in split else raw[line], tuple(found[line])) for line in lines

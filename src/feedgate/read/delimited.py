@@ -21,6 +21,7 @@ from feedgate.storage import sha256
 from feedgate.words import counted
 
 CHUNK_BYTES = 30 << 20
+_CHUNK_CELLS = 4_000_000  # a cell takes 16 bytes of memory, however short it is
 
 _LINE, _KIND = pl.col("line"), pl.col("kind")
 _NO_DETAIL = pl.lit(None, pl.String).alias("detail")
@@ -48,15 +49,15 @@ class Delimited:
         self._path = text.path
         self._layout = layout = find_layout(text, contract)
         self._width = width = len(layout.names)
-        self._finder = strays.finder(layout.dialect, layout.header_text, layout.names, contract)
+        self._finder = strays.finder(layout.dialect, layout.names, contract)
         separator = layout.dialect.separator
         self._ragged = Cause(
             "field_count",
-            f"The row does not have {counted(width, 'cell')}, one for each column.",
+            f"The row does not have {counted(width - layout.spare, 'cell')}, one for each column.",
             f"Add or remove cells, or put quotes around a value that holds a {SEPARATORS.get(separator, 'separator')}.",
         )
         self.causes: Sequence[Cause] = (self._ragged, _QUOTING, _SWALLOWED, *strays.CAUSES)
-        line = layout.header.line if layout.header else None
+        line = layout.header_line
         found = {"separator": separator, "header_line": line, "title_lines": layout.titles, "blank_lines": layout.blank}
         self.heading = Heading(
             layout.names,
@@ -64,7 +65,7 @@ class Delimited:
             text.read_as | found | ({"space_after_separator": True} if layout.dialect.spaced else {}),
             [*text.findings, *layout.findings],
             frozenset({"point"} if separator == "," and width > 1 else ()),
-            named=bool(layout.header) or not contract.file.header,
+            named=bool(line) or not contract.file.header,
             garbled=text.garbled,
         )
 
@@ -75,9 +76,10 @@ class Delimited:
         layout, size = self._layout, self._path.stat().st_size
         with self._path.open("rb") as file:
             digest = hashlib.sha256(file.read(layout.offset)) if self._hashed else None
+        step = min(CHUNK_BYTES, int(layout.cell_bytes * _CHUNK_CELLS * min(1, self._width / 8)))
         shortcut = Shortcut(layout.dialect, self._width, self._finder.suspect)
         try:
-            for block in blocks(self._path, layout.offset, layout.line, layout.dialect, CHUNK_BYTES, shortcut):
+            for block in blocks(self._path, layout.offset, layout.line, layout.dialect, step, shortcut):
                 if digest:
                     digest.update(memoryview(block.data)[1 : 1 + block.place.size])
                 yield block.place, (block.place.offset + block.place.size) / size, partial(self._rows, block)
@@ -92,6 +94,22 @@ class Delimited:
         return self._rows(block)
 
     def _rows(self, block: Block) -> Rows:
+        rows = self._split(block)
+        if not self._layout.spare:
+            return rows
+        spare = pl.col(positions(self._width)[-self._layout.spare :])
+        shifted = pl.any_horizontal(spare.str.strip_chars() != "").fill_null(False)
+        records = rows.cells.filter(shifted).select(
+            "line", raw=rows.raw, detail=pl.lit("It has a value after the last.")
+        )
+        if not records.height:
+            return rows
+        looks = [stray._replace(rows=stray.rows.join(records, "line", "anti")) for stray in rows.strays]
+        return rows._replace(
+            cells=rows.cells.filter(~shifted), unparsed=[*rows.unparsed, (self._ragged, records)], strays=looks
+        )
+
+    def _split(self, block: Block) -> Rows:
         separator = self._layout.dialect.separator
         proved = {NULLED, ASCII} if block.data.isascii() else {NULLED}
         if block.cells is not None:
@@ -117,7 +135,16 @@ class Delimited:
                 ragged = ragged.filter(~among)
                 looks.append(Stray(*causes, kinds[kind].select("line", "label").join(cells, "line", "semi")))
         if ragged.height:
-            unparsed.append((self._ragged, ragged.select("line", "raw", detail=pl.format("It has {}.", "fields"))))
+            unparsed.append(
+                (
+                    self._ragged,
+                    ragged.select(
+                        "line",
+                        "raw",
+                        detail=pl.format("It has {}.", pl.col("fields").cast(pl.Int64) - self._layout.spare),
+                    ),
+                )
+            )
         return Rows(
             cells,
             block.records.height,
@@ -133,6 +160,8 @@ class Delimited:
         """Records of several lines, most of which have just the separators of a row."""
         separators, mark = self._width - 1, self._layout.dialect.separator
         shaped = pl.element().str.count_matches(mark, literal=True) == separators
+        if not self._layout.dialect.spaced:
+            shaped &= ~pl.element().str.contains(", ", literal=True) if mark == "," else True  # a comma in prose
         lines = pl.col("lines")
         return (
             cells.select("line", "raw")

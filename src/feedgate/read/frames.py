@@ -1,9 +1,12 @@
 """A Polars, pandas or Arrow frame, or a list of dicts, as a table. A row's line is its position, from 1."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date, time
 from decimal import Decimal
-from functools import partial
+from functools import cache, partial
+from numbers import Number
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -20,7 +23,7 @@ CHUNK_CELLS = 2_000_000
 class _Column(NamedTuple):
     name: str
     values: pl.Series
-    typed: pl.Series | bool  # per cell, where text and other values are mixed
+    typed: pl.Series | str | None  # the kind of its values; of each, where they are Python's objects
 
 
 class Frame:
@@ -50,9 +53,9 @@ class Frame:
         names = positions(len(self._columns))
         texts = [_text(part(column.values)).alias(name) for name, column in zip(names, self._columns, strict=True)]
         typed = {
-            position: pl.repeat(True, line.len(), eager=True) if column.typed is True else part(column.typed)
-            for position, column in enumerate(self._columns)
-            if column.typed is not False
+            position: pl.repeat(kind, line.len(), eager=True) if isinstance(kind, str) else part(kind)
+            for position, (_, _, kind) in enumerate(self._columns)
+            if kind is not None
         }
         return Rows(pl.DataFrame([line.alias("line"), *texts]), line.len(), typed=typed, raw=self._raw)
 
@@ -60,12 +63,12 @@ class Frame:
 def _columns(source: Any) -> list[_Column]:
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(source, pandas.DataFrame):
-        if any(name is not None for name in source.index.names):
-            source = source.reset_index(allow_duplicates=True)
+        if levels := [name for name in source.index.names if name is not None and name not in source.columns]:
+            source = source.reset_index(levels)
         return [_of_pandas(str(name), values) for name, values in source.items()]
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
-    elif hasattr(source, "__arrow_c_stream__") and not isinstance(source, pl.DataFrame):
+    elif hasattr(source, "__arrow_c_stream__") and hasattr(source, "schema"):
         source = pl.DataFrame(source)
     if isinstance(source, pl.DataFrame):
         return [_of_series(series) for series in source]
@@ -77,15 +80,19 @@ def _columns(source: Any) -> list[_Column]:
 
 
 def _of_pandas(name: str, values: Any) -> _Column:
-    if values.dtype == object:
-        return _of_objects(name, values.where(values.notna(), None).tolist())
+    # Polars can't take periods, intervals, sparse columns or mixed categories.
+    if not re.match(r"u?int\d|float\d|bool|str|datetime64", str(values.dtype), re.IGNORECASE):
+        objects = values.astype(object)
+        return _of_objects(name, objects.where(objects.notna(), None).tolist())
     return _of_series(pl.Series(name, pl.from_pandas(values)))
 
 
 def _of_series(series: pl.Series) -> _Column:
-    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Duration, pl.Binary):
+    dtype = series.dtype
+    if dtype.is_nested() or dtype in (pl.Object, pl.Duration, pl.Binary):
         return _of_objects(series.name, series.to_list())
-    return _Column(series.name, series, series.dtype not in (pl.String, pl.Categorical, pl.Enum, pl.Null))
+    kinds = {"number": dtype.is_numeric(), "moment": dtype.is_temporal(), "boolean": dtype == pl.Boolean}
+    return _Column(series.name, series, next((kind for kind, fits in kinds.items() if fits), None))
 
 
 def _of_objects(name: str, values: list[Any]) -> _Column:
@@ -95,8 +102,14 @@ def _of_objects(name: str, values: list[Any]) -> _Column:
         )
     except UnicodeError:
         raise FeedgateError(f"The column {quoted(name)} holds bytes or text that are not valid UTF-8.") from None
-    typed = pl.Series([value is not None and not isinstance(value, str | bytes) for value in values], dtype=pl.Boolean)
-    return _Column(name, texts, typed if typed.any() else False)
+    kinds = pl.Series([_kind(value.__class__) for value in values], dtype=pl.String)
+    return _Column(name, texts, kinds if kinds.count() else None)
+
+
+@cache
+def _kind(of: type) -> str | None:
+    kinds: dict[str, tuple[type, ...]] = {"boolean": (bool,), "number": (Number,), "moment": (date, time)}
+    return next((kind for kind, types in kinds.items() if issubclass(of, types)), None)
 
 
 def _spelled(value: Any) -> str | None:

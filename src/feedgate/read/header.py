@@ -1,10 +1,12 @@
 """Which of a table's columns is which of the contract's."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from feedgate.contract.model import Contract
+from feedgate.masks import mask_of
 from feedgate.read.table import Heading
 from feedgate.results import Cause, FileFinding, rejection
 from feedgate.words import folded, listed, loose, nearest, quoted
@@ -20,6 +22,11 @@ class Binding(NamedTuple):
     findings: list[FileFinding]
 
 
+def quotable(name: str, contract: Contract) -> str:
+    """An unlisted name that looks like a value may be a sensitive cell that has strayed into the header."""
+    return mask_of(name) if contract.has_secrets and re.search(r"@|(\d\D*){5}", name) else name
+
+
 def bind(heading: Heading, contract: Contract, reserved: Collection[str] = ()) -> Binding:
     names = heading.names
     findings = []
@@ -27,9 +34,10 @@ def bind(heading: Heading, contract: Contract, reserved: Collection[str] = ()) -
     for same in _grouped(names, range(len(names)), folded).values():
         if len(same) > 1:
             explained.update(same[1:])
-            problem = f"The header names {quoted(names[same[0]])} more than once, at positions {_numbered(same)}."
+            name = quotable(names[same[0]], contract)
+            problem = f"The header names {quoted(name)} more than once, at positions {_numbered(same)}."
             fix = "Give each column a name of its own, or remove the spare one."
-            findings.append(rejection("duplicate_column", problem, fix, heading.line, names[same[0]]))
+            findings.append(rejection("duplicate_column", problem, fix, heading.line, name))
     matched = _match(names, [position for position in range(len(names)) if position not in explained], contract)
 
     taken = {folded(name) for name in (*contract.columns, *reserved)}
@@ -100,7 +108,7 @@ def judge_extra(
 ) -> tuple[dict[int, str], list[FileFinding]]:
     """The extra columns to keep, and the finding about them. `filled` are the unnamed ones that hold any text."""
     real = {position: name for position, name in binding.extra.items() if heading.names[position] or position in filled}
-    reported = {position: name for position, name in real.items() if position not in binding.explained}
+    reported = {n: quotable(name, contract) for n, name in real.items() if n not in binding.explained}
     if not contract.columns:
         unnamed = [position for position in reported if not heading.names[position]]
         problem = f"The header has no name at position {_numbered(unnamed)}, though there are values below."

@@ -1,175 +1,73 @@
-"""From the top of a text file: its separator, its header, and where its rows start."""
+"""How a text file is laid out: its columns, where its rows start, and what is wrong with its header."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from feedgate.contract.coherence import stated_separator
 from feedgate.contract.model import Contract
 from feedgate.read import limits, titles
-from feedgate.read.cut import too_long
 from feedgate.read.dialect import SEPARATORS, Dialect
+from feedgate.read.sample import RARE_SEPARATORS, Trial, choose, named_columns, take_sample
 from feedgate.read.source import Text
 from feedgate.read.table import Refused
 from feedgate.read.titles import Row
-from feedgate.results import FileFinding, rejection
-from feedgate.words import counted, listed, loose, quoted
-
-_HEAD_LINES = 300
-_HEAD_CHARACTERS = 1 << 18
-_RARE_SEPARATORS = ":~^ \x01\x1f"
+from feedgate.results import Cause, FileFinding, rejection
+from feedgate.words import counted, listed, quoted
 
 
 class Layout(NamedTuple):
     dialect: Dialect
     names: list[str]
-    header: Row | None
-    header_text: str | None
+    spare: int  # how many last columns come only of separators at the ends of lines
+    header_line: int | None
     offset: int  # of the first line after the header
     line: int
     titles: int
     blank: int
+    cell_bytes: float  # on average, in the first lines
     findings: list[FileFinding]
 
 
-class _Trial(NamedTuple):
-    """The top of the file, read with one separator."""
-
-    dialect: Dialect
-    rows: list[Row]
-    broken: set[int]
-
-
 def find_layout(text: Text, contract: Contract) -> Layout:
-    lines, skipped, offset = _head(text)
-    stated = stated_separator(contract.file)
-    declared = re.fullmatch(r'"?sep=([\t ,;|:~^])"?\s*', lines[0]) if lines else None
-    body = ["\n", *lines[1:]] if declared else lines
-    separators = dict.fromkeys(filter(None, [stated, declared[1] if declared else None, *SEPARATORS]))
-    sample = "".join(body)
-    trials = [_trial(body, Dialect(mark), skipped) for mark in separators if mark in sample]
-    trials = [trial for trial in trials if trial.rows] or [_trial(body, Dialect(stated or ","), skipped)]
-    if not any(re.search(r'[^\s,;|"\x1a]', line) for line in body):
+    sample = take_sample(text)
+    if not any(re.search(r'[^\s,;|"\x1a]', line) for line in sample.body):
         raise Refused(rejection("empty_file", "The file is empty.", "Export it again, with its header and rows."))
-
-    trial, index = _choose(trials, body, skipped, contract)
-    if index is not None and _is_spaced(body, trial, index, skipped):
-        line = trial.rows[index].line
-        trial = _trial(body, trial.dialect._replace(spaced=True), skipped)
-        index = next(n for n, row in enumerate(trial.rows) if row.line >= line)
-    findings = _faults(trial, index, contract)
+    trial, index = choose(sample, contract)
+    _refuse_quoted_lines(trial, contract)
     header = None if index is None else trial.rows[index]
+    rows = trial.rows if index is None else trial.rows[index + 1 :]
     if header:
-        names = _fit([cell.strip() for cell in header.cells], trial.rows[(index or 0) + 1 :])
+        given = [cell.strip() for cell in header.cells]
+    elif contract.file.header:
+        given = [""] * titles.usual_width(rows)
     else:
-        names = list(contract.columns) if not contract.file.header else [""] * titles.usual_width(trial.rows)
-    if len(names) > limits.COLUMNS:
-        problem = f"The file has {len(names):,} columns, and the limit is {limits.COLUMNS:,}."
+        given = _by_position(contract, titles.usual_width(rows))
+    if len(given) > limits.COLUMNS:
+        problem = f"The file has {len(given):,} columns, and the limit is {limits.COLUMNS:,}."
         raise Refused(rejection("unreadable", problem, "Check that each row is on a line of its own."))
+    names = _fit(given, rows)
 
-    above = header.line - 1 - skipped if header else int(bool(declared))
+    above = header.line - 1 - sample.skipped if header else int(bool(sample.declared))
     used = above + (header.lines if header else 0)
-    title_lines = sum(row.lines for row in trial.rows[: index or 0]) + bool(declared)
+    title_lines = sum(row.lines for row in trial.rows[: index or 0]) + bool(sample.declared)
     return Layout(
         trial.dialect,
         names,
-        header,
-        "".join(lines[above:used]).rstrip("\r\n") if header else None,
-        offset + sum(len(line.encode()) for line in lines[:used]),
-        skipped + used + 1,
+        _spare(names, rows) if contract.columns or len(names) > len(given) else 0,
+        header and header.line,
+        sample.offset + sum(len(line.encode()) for line in sample.lines[:used]),
+        sample.skipped + used + 1,
         title_lines,
-        skipped + above - title_lines,
-        findings,
+        sample.skipped + above - title_lines,
+        sum(map(len, sample.lines)) / max(1, sum(len(row.cells) for row in trial.rows)),
+        [*_separator_faults(trial, contract), *_header_faults(trial, index, contract)],
     )
 
 
-def _head(text: Text) -> tuple[list[str], int, int]:
-    """The first lines, how many empty ones came before them, and their offset."""
-    lines: list[str] = []
-    skipped, offset, size, filled = 0, text.start, 0, 0
-    with text.path.open(encoding="utf-8", newline="") as file:
-        file.read(1 if text.start else 0)  # the byte-order mark
-        while line := file.readline(limits.RECORD_BYTES + 3):
-            if len(line.rstrip("\r\n").encode()) > limits.RECORD_BYTES:
-                raise too_long(skipped + len(lines) + 1)
-            if not lines and line.isspace():
-                skipped, offset = skipped + 1, offset + len(line.encode())
-                continue
-            lines.append(line)
-            size, filled = size + len(line), filled + (not line.isspace())
-            if filled >= _HEAD_LINES or (size > _HEAD_CHARACTERS and len(lines) >= 20) or size > limits.RECORD_BYTES:
-                break
-    return lines, skipped, offset
-
-
-def _trial(lines: Sequence[str], dialect: Dialect, skipped: int) -> _Trial:
-    rows, broken = [], set()
-    for record in dialect.records(lines):
-        cells = record.cells
-        if cells is None:
-            broken.add(record.line + skipped)
-            cells = [cell.strip('" ') for cell in record.raw.split(dialect.separator)]
-        if any(map(str.strip, cells)):
-            rows.append(Row(record.line + skipped, record.lines, cells[: limits.COLUMNS * 50]))
-    return _Trial(dialect, rows, broken)
-
-
-def _choose(trials: list[_Trial], lines: list[str], skipped: int, contract: Contract) -> tuple[_Trial, int | None]:
-    """The separator, and the header's index among the rows."""
-    file, stated = contract.file, stated_separator(contract.file)
-    plain = _trial(lines, Dialect(stated or ","), skipped) if len(contract.columns) <= 1 else None
-    if not file.header:
-        return plain or max(trials, key=lambda trial: _evenness(trial, len(contract.columns))), None
-    ranked = sorted(trials, key=lambda trial: _evenness(trial, titles.usual_width(trial.rows)), reverse=True)
-    trial = ranked[0]
-    matched, named, index = _named_header(ranked, contract)
-    if matched < min(2, len(contract.columns)):
-        rare = [_trial(lines, Dialect(mark), skipped) for mark in _RARE_SEPARATORS if mark in "".join(lines[:20])]
-        if (other := _named_header([trial, *rare], contract))[0] >= 2:
-            matched, named, index = other
-    found: int | None
-    if matched:
-        trial, found = named, index
-    elif file.header_line and (at := [n for n, row in enumerate(trial.rows) if row.line == file.header_line]):
-        found = at[0] if titles.contrast(trial.rows, at[0]) >= 0 else None
-    else:
-        found = titles.header_index(trial.rows)
-    if contract.has_secrets and matched < min(2, len(contract.columns) / 2):
-        found = None  # findings quote a header, and this line may be a row
-    if found is not None and len(trial.rows[found].cells) == 1:
-        # With one column, nothing speaks for any separator but the usual one.
-        line, trial = trial.rows[found].line, plain or _trial(lines, Dialect(stated or ","), skipped)
-        found = next((n for n, row in enumerate(trial.rows) if row.line >= line), None)
-    return trial, found
-
-
-def _evenness(trial: _Trial, width: int) -> tuple[int, int]:
-    even = sum(len(row.cells) == width and row.line not in trial.broken for row in trial.rows)
-    return (even, width) if width > 1 else (0, 0)
-
-
-def _named_header(trials: Sequence[_Trial], contract: Contract) -> tuple[int, _Trial, int]:
-    """The first row that names the most of the contract's columns: how many, under which separator, and its index."""
-    owners = {loose(text): name for name, column in contract.columns.items() for text in (name, *column.aliases)}
-    best = (0, trials[0], 0)
-    for index in range(max(len(trial.rows) for trial in trials) if owners else 0):
-        for trial in trials:
-            if index < len(trial.rows):
-                row = trial.rows[index]
-                cells = row.cells[: limits.COLUMNS]
-                count = len({owners[key] for cell in cells if len(cell) < 1000 and (key := loose(cell)) in owners})
-                # One cell of a row of data may happen to spell a column's name.
-                if count > best[0] and (count > 1 or titles.contrast(trial.rows, index) >= 0):
-                    best = (count, trial, index)
-        if best[0] == len(contract.columns):
-            break
-    return best
-
-
-def _is_spaced(lines: Sequence[str], trial: _Trial, index: int, skipped: int) -> bool:
-    separator, row = trial.dialect.separator, trial.rows[index]
-    line = lines[row.line - 1 - skipped]
-    return separator != " " and len(row.cells) > 1 and line.count(separator) == line.count(separator + " ")
+def _by_position(contract: Contract, width: int) -> list[str]:
+    names = list(contract.columns)
+    return names[:width] if all(contract.columns[name].optional for name in names[width:]) else names
 
 
 def _fit(names: list[str], rows: Sequence[Row]) -> list[str]:
@@ -178,22 +76,43 @@ def _fit(names: list[str], rows: Sequence[Row]) -> list[str]:
     width = titles.usual_width(wide)
     if wide and width < len(names) and not any(names[width:]):
         return names[:width]
-    if len(wide) > 1 and all(len(row.cells) == len(names) + 1 and not row.cells[-1].strip() for row in wide):
-        return [*names, ""]
-    return names
+    ended = sum(len(row.cells) == len(names) + 1 and not row.cells[-1].strip() for row in wide)
+    return [*names, ""] if ended > max(1, len(wide) / 2) else names
+
+
+def _spare(names: list[str], rows: Sequence[Row]) -> int:
+    """A value in a last column that has no name and is mostly empty has been pushed there by a stray separator."""
+    full = [row.cells for row in rows if len(row.cells) == len(names)]
+    for count, name in enumerate(reversed(names)):
+        if name or 2 * sum(bool(cells[-1 - count].strip()) for cells in full) > len(full):
+            return count
+    return 0
 
 
 def _spoken(separator: str) -> str:
     return f"{SEPARATORS[separator]}s" if separator in SEPARATORS else quoted(separator)
 
 
-def _faults(trial: _Trial, index: int | None, contract: Contract) -> list[FileFinding]:
-    findings = []
-    file, stated, used = contract.file, stated_separator(contract.file), trial.dialect.separator
-    if used != stated and (stated or used in _RARE_SEPARATORS):
+def _refuse_quoted_lines(trial: Trial, contract: Contract) -> None:
+    """A spreadsheet that opened the file as one column saves it so."""
+    if trial.rows and len(cells := trial.rows[0].filled) == 1 and titles.usual_width(trial.rows) == 1:
+        for mark in SEPARATORS:
+            if len(named_columns(cells[0].split(mark), contract)) > 1:
+                problem = "Each line is wrapped in quotes, which makes it a single cell."
+                fix = 'Split it into columns (in Excel, "Text to Columns"), and save it again.'
+                raise Refused(rejection("unreadable", problem, fix, trial.rows[0].line))
+
+
+def _separator_faults(trial: Trial, contract: Contract) -> Iterator[FileFinding]:
+    stated, used = stated_separator(contract.file), trial.dialect.separator
+    if used != stated and (stated or used in RARE_SEPARATORS):
         wanted = _spoken(stated) if stated else listed([_spoken(mark) for mark in reversed(SEPARATORS)], "or")
         problem = f"The cells are separated by {_spoken(used)}, but they must be separated by {wanted}."
-        findings.append(rejection("separator", problem, f"Save the file with {wanted} between the cells."))
+        yield rejection("separator", problem, f"Save the file with {wanted} between the cells.")
+
+
+def _header_faults(trial: Trial, index: int | None, contract: Contract) -> Iterator[FileFinding]:
+    file = contract.file
     if index is None:
         if file.header:
             line = file.header_line or next((row.line for row in trial.rows if len(row.filled) > 1), 1)
@@ -203,31 +122,22 @@ def _faults(trial: _Trial, index: int | None, contract: Contract) -> list[FileFi
                 f"Add a header that names {columns or 'the columns'}. A feed with no header needs "
                 "`file: {header: false}` in its contract, and one with unusual names needs them under `columns`."
             )
-            findings.append(rejection("header_missing", problem, fix, line))
-        return findings
-    header = trial.rows[index]
-    if header.line in trial.broken:
+            yield rejection("header_missing", problem, fix, line)
+        return
+    line = trial.rows[index].line
+    if line in trial.broken:
         problem = "A quote mark in the header is not closed, or has text after it."
-        findings.append(rejection("unreadable", problem, 'Close the quote, and double ("") any inside.', header.line))
-    if file.header_line and header.line != file.header_line:
-        problem = f"The header is on line {header.line}, but it must be on line {file.header_line}."
-        findings.append(rejection("header_not_first", problem, f"Move it to line {file.header_line}.", header.line))
-    elif not file.header_line and (data := _data_above(trial.rows, index)):
-        problem = f"The header is on line {header.line}, below {counted(data, 'line')} that may be data."
-        fix = f"Move the header to the top. For titles, the contract can say `file: {{header_line: {header.line}}}`."
-        findings.append(rejection("header_not_first", problem, fix, header.line))
-    return findings
-
-
-def _data_above(rows: Sequence[Row], index: int) -> int:
-    """How many lines above the header are as full as rows, as when a sort has moved the header down."""
-    header = rows[index]
-    count, line = 0, header.line
-    for row in reversed(rows[:index]):
-        if row.line + row.lines < line and len(header.cells) <= 2:
-            break  # in a narrow file, only the blank line tells labelled values from rows
-        line = row.line
-        full = len(row.cells) == len(header.cells) and 2 * len(row.filled) > len(header.filled)
-        labelled = len(row.filled) == 2 and (row.filled[0].endswith(":") or row.line + row.lines < header.line)
-        count += full and not labelled and not row.filled[0].startswith("#")
-    return count
+        yield rejection("unreadable", problem, 'Close the quote, and double ("") any inside.', line)
+    if file.header_line and line != file.header_line:
+        problem = f"The header is on line {line}, but it must be on line {file.header_line}."
+        yield rejection("header_not_first", problem, f"Move it to line {file.header_line}.", line)
+    elif not file.header_line and (data := titles.data_above(trial.rows, index)):
+        problem = f"The header is on line {line}, below {counted(data, 'line')} that may be data."
+        fix = f"Move the header to the top. For titles, the contract can say `file: {{header_line: {line}}}`."
+        yield rejection("header_not_first", problem, fix, line)
+    if not contract.columns and (rival := titles.rival_header(trial.rows, index)):
+        problem = (
+            f"Line {line} was taken for the header, but line {rival.line} looks like one too. It was read as a row."
+        )
+        fix = "Keep one header, at the top of the file, or use a contract that names the columns."
+        yield FileFinding(Cause("stray_row", problem, fix, level="warning"), rival.line)

@@ -38,7 +38,7 @@ class Shortcut:
                 separator=self._dialect.separator,
                 quote_char=None,
                 schema=dict.fromkeys(positions(self._width), pl.String),
-                n_rows=len(data) // self._width if self._width > 20 else None,  # padding short rows takes memory
+                n_rows=len(data) // self._width,  # no more full rows fit, and padding short ones takes memory
             )
             cells = cells.rechunk()
         except pl.exceptions.PolarsError:

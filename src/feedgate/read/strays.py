@@ -1,5 +1,6 @@
 """Lines among the rows that may not be data: blanks, notes, totals and repeated headers."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,9 +11,16 @@ from feedgate.read.cut import RAW
 from feedgate.read.dialect import Dialect, literal
 from feedgate.results import Cause
 
-_TOTAL = r"(?:grand |sub[ -]?)?totals?|sum|summe|gesamt|totaal|totale|totalt"
-_NOTE = r"#\s|\*+\s*[a-z]|//|(?:notes?|sources?|n\.?b\.?)\s*:|end of (?:file|report)|\(?[0-9]+ (?:rows?|records?)"
+_TOTAL = (
+    r"(?:grand |sub[ -]?)?totals?(?: (?:amount|sales|value|cost|[0-9]{4}|\([ 0-9a-z]*\)|(?:for|of|all) [ 0-9a-z]*))?"
+    r"|sum|summe|gesamt|totaal|totale|totalt"
+)
+_NOTE = (
+    r"#\s|\*+\s*[a-z]|//|(?:notes?|sources?|n\.?b\.?)\s*:|end of (?:file|report)|\(?[0-9]+ (?:rows?|records?)"
+    r"|page [0-9]|(?:generated|exported|printed|created):? (?:on|at|by|[0-9])"
+)
 _SPACE = r" \t\x{a0}\x{1a}\x{feff}"  # 1A ends a DOS file, and FEFF starts each of several files joined together
+_NAMES = 20  # a repeated header may start with any of the first names
 
 
 def _causes(what: str, key: str) -> tuple[Cause, Cause]:
@@ -21,8 +29,8 @@ def _causes(what: str, key: str) -> tuple[Cause, Cause]:
     return error, error._replace(level="warning", problem=f"The line looks like {what}, but was kept as a row of data.")
 
 
-TOTAL = _causes("a total", "first_cell: [its label]")
-NOTE = _causes("a note", "starting_with: [its first words]")
+TOTAL = _causes("a total", "first_cell: [...]")
+NOTE = _causes("a note", "starting_with: [...]")
 HEADER, _ = _causes("the header again", "repeated_header: true")
 RAGGED = {
     kind: error._replace(rule="field_count", problem=f"{error.problem} It has the wrong number of cells.")
@@ -36,7 +44,7 @@ class Finder(NamedTuple):
 
     suspect: str
     kinds: dict[str, str]
-    header: str | None
+    header: list[str]
     dialect: Dialect
     leave_header: bool
     expected: list[str]  # labels that the contract allows as values
@@ -49,15 +57,23 @@ class Finder(NamedTuple):
         mark = self.dialect.mark
         label = RAW.str.extract(rf'^[{mark}\s]*(?:""{mark}\s*)*("[^"]*"|[^{mark}]*)').str.strip_chars('" \t')
         kinds = [pl.when(RAW.str.contains(pattern)).then(pl.lit(kind)) for kind, pattern in self.kinds.items()]
-        if self.header is not None:
-            repeats = RAW.str.replace_all(f'["{_SPACE}]', "").str.to_lowercase() == self.header
-            kinds.insert(1, pl.when(repeats).then(pl.lit("left_out" if self.leave_header else "header")))
+        if any(self.header):
+            cells = _bare(RAW, self.dialect.separator).str.split(self.dialect.separator)
+            kinds.insert(
+                1, pl.when(cells.list.sort().list.join("") == "".join(sorted(self.header))).then(pl.lit("header"))
+            )
+            if self.leave_header:  # in another order, it warns that the columns below have moved
+                kinds.insert(1, pl.when(cells.list.join("") == "".join(self.header)).then(pl.lit("left_out")))
         kind = pl.col("kind")
         usual = kind.is_in(["total", "note"]) & pl.col("label").is_in(self.expected)
         return suspects.with_columns(kind=pl.coalesce(kinds), label=label).filter(kind.is_not_null() & ~usual)
 
 
-def finder(dialect: Dialect, header: str | None, names: Sequence[str], contract: Contract) -> Finder:
+def _bare(text: pl.Expr, separator: str) -> pl.Expr:
+    return text.str.replace_all(f'["{_SPACE}--{literal(separator)}]', "").str.to_lowercase()
+
+
+def finder(dialect: Dialect, names: Sequence[str], contract: Contract) -> Finder:
     mark, leave = dialect.mark, contract.file.leave_out
     gap = f"[{_SPACE}--{mark}]*"
     empty = f'{gap}(?:"{gap}"{gap})?'
@@ -75,9 +91,13 @@ def finder(dialect: Dialect, header: str | None, names: Sequence[str], contract:
         alone = f'(?:"(?:[^ "]+ +){{4}}[^"]*"|{prose}|"(?i-u:{_NOTE})[^"]*"|(?i-u:{_NOTE})[^{mark}]*)'
         kinds["note"] = f"^{alone}(?:{mark}{empty})*$"
     starts = list(kinds.values())
-    if header is not None:
-        starts.append(f"{lead}(?i:{literal(next((name for name in names if name), '')[:40])})")
-        header = pl.Series([header]).str.replace_all(f'["{_SPACE}]', "").str.to_lowercase().item()
+    # A name that is long, or that needs quotes, is known by its start.
+    words = [re.match(r'[^"\r\n' + re.escape(dialect.separator) + "]{0,40}", name) for name in names if name][:_NAMES]
+    for ending, whole in ((end, True), ("", False)):
+        if chosen := [literal(word[0]) for word in words if word and (word[0] == word.string) == whole]:
+            starts.append(f"{lead}(?i:{'|'.join(chosen)}){ending}")
+    joined = pl.lit(dialect.separator.join(names))
+    header = pl.select(_bare(joined, dialect.separator)).item().split(dialect.separator)
     enums = (column.enum for column in contract.columns.values() if isinstance(column.enum, tuple))
     suspect = "^(?:" + "|".join(pattern[1:] for pattern in starts) + ")"
     return Finder(suspect, kinds, header, dialect, leave.repeated_header, [text for enum in enums for text in enum])

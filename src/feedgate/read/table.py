@@ -46,7 +46,7 @@ class Rows(NamedTuple):
     doubts: Sequence[tuple[Cause, pl.DataFrame]] = ()  # line, detail: warnings about rows in `cells`
     strays: Sequence[Stray] = ()
     traits: Collection[str] = ()
-    typed: Mapping[int, pl.Series] = {}  # by position, the cells that the source itself typed
+    typed: Mapping[int, pl.Series] = {}  # by position: number, moment or boolean where the source typed the cell
     raw: pl.Expr = pl.col("raw")  # a row of `cells` as it came
 
 

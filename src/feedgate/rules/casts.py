@@ -12,6 +12,8 @@ from feedgate.rules import booleans, moments, numbers
 from feedgate.steps import Cast, Evidence, Reading
 from feedgate.words import quoted
 
+_KINDS = {"integer": "number", "decimal": "number", "date": "moment", "datetime": "moment", "time": "moment"}
+
 
 def cast_of(name: str, column: Column, contract: Contract, origin: Origin, detail: pl.Expr | None) -> Cast:
     read: Callable[[Evidence, bool], Reading] | None = None
@@ -36,7 +38,15 @@ def cast_of(name: str, column: Column, contract: Contract, origin: Origin, detai
     }
     missing = contract.missing if column.missing is None else column.missing
     strict = read is not None and not column.format and not column.true_values
-    return Cast(name, tuple(text for text in missing if text), read, causes, detail, strict)
+    return Cast(
+        name,
+        _KINDS.get(column.type, column.type),
+        tuple(text for text in missing if text),
+        read,
+        causes,
+        detail,
+        strict,
+    )
 
 
 def typed_values(texts: Sequence[str], column: Column) -> pl.Series:

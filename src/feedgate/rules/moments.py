@@ -1,19 +1,17 @@
 """Dates, datetimes and times: in a stated format, or in whichever spelling can be read only one way."""
 
-from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
 from feedgate.contract.model import Column
 from feedgate.contract.origin import Invalid
-from feedgate.rules import calendar
+from feedgate.rules import calendar, formats
 from feedgate.steps import Evidence
 from feedgate.words import listed, quoted, suggestion
 
 _ISO = {"date": "%Y-%m-%d", "datetime": "%Y-%m-%dT%H:%M:%S%.f", "time": "%H:%M:%S%.f"}
 _CLOCK = r"[0-9]{2}:[0-9]{2}:[0-5][0-9](?:\.[0-9]{1,6})?"
-_SAMPLE = datetime(2026, 12, 31, 14, 30, tzinfo=UTC)
 
 
 class MomentReading(NamedTuple):
@@ -32,9 +30,8 @@ class MomentReading(NamedTuple):
 
     def quick(self, text: pl.Expr) -> pl.Expr:
         if self.formats:
-            if self.type == "datetime":
-                return _nothing(text, self.dtype)
-            return _in_formats(text, self.formats, self.type)
+            simple = len(self.formats) == 1 and self.type != "datetime"
+            return formats.parsed(text, self.formats[0], self.type) if simple else _nothing(text, self.dtype)
         if self.type == "date":
             # %Y would take 24 for the year 24, and passes over spaces and signs.
             plain = (text.str.len_bytes() == 10) & (text >= "1")
@@ -61,11 +58,12 @@ class MomentReading(NamedTuple):
     def careful(self, texts: pl.LazyFrame) -> pl.LazyFrame:
         c = pl.col
         if self.formats:
-            parts = self._stated_parts(texts)
+            parts = formats.stated_parts(texts, self.formats, self.type)
         else:
             parts = calendar.clock(texts, c("text")) if self.type == "time" else calendar.moment(texts, self.order)
         if self.type == "time":
             fault: pl.Expr = pl.when(c("time").is_null() | c("offset").is_not_null()).then(pl.lit("spelling"))
+            fault = pl.coalesce("fault", fault) if self.formats else fault
             return parts.select("text", value="time", fault=fault, evidence=pl.lit(""))
         if self.type == "date":
             fault = pl.when(c("time") != pl.time(0)).then(pl.lit("clock"))
@@ -92,30 +90,6 @@ class MomentReading(NamedTuple):
             evidence=pl.concat_str(evidence, separator=" ", ignore_nulls=True),
         )
 
-    def _stated_parts(self, texts: pl.LazyFrame) -> pl.LazyFrame:
-        """The same columns that `calendar` gives."""
-        text, found = pl.col("text"), pl.col("found")
-        if self.type != "datetime":
-            nothing = pl.lit(None)
-            found = _in_formats(text, self.formats, self.type)
-            date, time = (found, nothing.cast(pl.Time)) if self.type == "date" else (nothing, found)
-            parts = texts.with_columns(date=date, time=time, offset=nothing)
-        else:
-            tries = []
-            for form in self.formats:
-                moment = _full_year(_parsed(text, form))
-                nanoseconds = text.str.to_datetime(form, time_unit="ns", strict=False).dt.nanosecond() % 1000
-                time = (moment.dt.time().cast(pl.Int64) + nanoseconds.fill_null(0)).cast(pl.Time)
-                offset = pl.lit(0 if _has_offset(form) else None, pl.Int64)
-                tries.append(
-                    pl.when(moment.is_not_null()).then(pl.struct(date=moment.dt.date(), time=time, offset=offset))
-                )
-            parts = texts.with_columns(found=pl.coalesce(tries)).with_columns(found.struct.unnest())
-        read = pl.col("date").is_not_null()
-        return parts.with_columns(
-            fault=pl.when(~read).then(pl.lit("spelling")), evidence=pl.when(read).then(pl.lit(""))
-        )
-
     def publish(self, value: pl.Series) -> pl.Series:
         return value.dt.replace_time_zone("UTC") if self.zoned else value
 
@@ -127,72 +101,52 @@ def _nothing(text: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     return pl.when(False).then(text.str.len_bytes()).cast(dtype)
 
 
-def _has_offset(form: str) -> bool:
-    return any(code in form.replace("%%", "") for code in ("%z", "%:z", "%#z", "%+", "%s")) or form.endswith("Z")
-
-
 def _parsed(text: pl.Expr, form: str) -> pl.Expr:
     return text.str.to_datetime(form, time_unit="us", strict=False, cache=False).dt.replace_time_zone(None)
 
 
-def _full_year(moment: pl.Expr) -> pl.Expr:
-    return pl.when(moment.dt.year().is_between(1000, 9999)).then(moment)
-
-
-def _in_formats(text: pl.Expr, formats: tuple[str, ...], kind: str) -> pl.Expr:
-    if kind == "time":
-        return pl.coalesce(text.str.to_time(form, strict=False, cache=False) for form in formats)
-    return pl.coalesce(_full_year(text.str.to_date(form, strict=False, cache=False)) for form in formats)
-
-
-def _formats(column: Column) -> tuple[str, ...]:
-    # Python writes a fraction as .%f, and lets %z match Z.
-    return tuple(form.replace(".%f", "%.f").replace("%z", "%#z") for form in column.format)
-
-
 def read_moment(column: Column, evidence: Evidence, typed: bool) -> MomentReading:
     orders = [order for order in calendar.ORDERS if order in evidence]
-    formats = () if typed else _formats(column)
+    stated = () if typed else column.format
     zoned = (
         bool(column.timezone)
         or "zoned" in evidence
-        or (column.type == "datetime" and any(map(_has_offset, column.format)))
+        or (column.type == "datetime" and any(map(formats.has_offset, column.format)))
     )
     unit: Literal["us", "ns"] = "ns" if "nanoseconds" in evidence else "us"
-    return MomentReading(column.type, formats, column.timezone, orders[0] if len(orders) == 1 else None, zoned, unit)
+    return MomentReading(column.type, stated, column.timezone, orders[0] if len(orders) == 1 else None, zoned, unit)
 
 
 def check_timezone(name: str) -> None:
     try:
-        pl.select(pl.lit(_SAMPLE).dt.convert_time_zone(name))
+        pl.select(pl.lit(formats.SAMPLE).dt.convert_time_zone(name))
     except pl.exceptions.PolarsError:
         from zoneinfo import available_timezones
 
         raise Invalid(f"Unknown time zone {quoted(name)}. {suggestion(name, sorted(available_timezones()))}") from None
 
 
-def _written(form: str) -> str:
-    return str(pl.select(pl.lit(_SAMPLE).dt.to_string(form.replace(".%f", "%.6f").replace("%#z", "%z"))).item())
-
-
 def check_formats(column: Column) -> None:
     """A format must read back what it writes."""
     example = {"date": "%d/%m/%Y", "datetime": "%d/%m/%Y %H:%M", "time": "%H:%M"}[column.type]
     reading = read_moment(column, frozenset(), False)._replace(timezone=None)
-    for given, form in zip(column.format, reading.formats, strict=True):
+    for form in column.format:
+        formats.refuse_unsafe(form)
         try:
-            one = reading._replace(formats=(form,), zoned=_has_offset(form))
-            back = one.careful(pl.LazyFrame({"text": [_written(given)]})).collect()["value"].cast(pl.String).item()
+            one = reading._replace(formats=(form,), zoned=formats.has_offset(form))
+            back = (
+                one.careful(pl.LazyFrame({"text": [formats.example(form)]})).collect()["value"].cast(pl.String).item()
+            )
         except pl.exceptions.PolarsError:
             back = None
         if not back or not back.startswith("14:" if column.type == "time" else "2026-12-31"):
-            raise Invalid(f"{quoted(given)} can't be used to read a {column.type}. Use codes such as '{example}'.")
+            raise Invalid(f"{quoted(form)} can't be used to read a {column.type}. Use codes such as '{example}'.")
 
 
 def moment_faults(column: Column) -> dict[str, tuple[str, str]]:
     noun = {"datetime": "date and time"}.get(column.type, column.type)
     usual = {"date": "2026-12-31", "datetime": "2026-12-31 14:30:00", "time": "14:30:00"}[column.type]
-    example = listed([_written(form) for form in column.format], "or") or usual
+    example = listed([formats.example(form) for form in column.format], "or") or usual
     restate = f"Write it like {example}, or have the contract state its `format`"
     if column.timezone:
         zone = f"is a time that the clocks in {column.timezone} skip or show twice", "Add its offset, such as +01:00."
@@ -201,6 +155,10 @@ def moment_faults(column: Column) -> dict[str, tuple[str, str]]:
         zone = problem, "Add its offset, such as +01:00 or Z, or have the contract state its `timezone`."
     return {
         "spelling": (f"is not a {noun}{' in the agreed format' if column.format else ''}", f"Write it like {example}."),
+        "two formats": (
+            "can be read two ways: more than one agreed format fits it",
+            "Have the contract keep just one of them.",
+        ),
         "impossible": ("is not a day of the calendar", "Correct the day or the month."),
         "ambiguous": ("can be read two ways: its day and month can't be told apart", f"{restate}, such as '%d/%m/%Y'."),
         "year": ("has a year of two digits, so its century is unknown", f"{restate}, such as '%d/%m/%y'."),

@@ -83,7 +83,7 @@ class NumberReading(NamedTuple):
             .when(c("either") & pl.lit(self.mark is None))
             .then(pl.lit("ambiguous"))
             # A spreadsheet shows a long number as 1.23457E+11, and saves it with the other digits gone.
-            .when(exact_type & (c("places") < 0))
+            .when(exact_type & ((c("places") < 0) | (power > 15)))
             .then(pl.lit("rounded"))
             .when(exact_type & (c("needed") > self.scale))
             .then(pl.lit("places"))
@@ -104,10 +104,10 @@ class NumberReading(NamedTuple):
     def _evidence(self) -> pl.Expr:
         """This depends on the text alone, so that the order in which chunks are read can't matter."""
         point, comma, body, places = pl.col("point"), pl.col("comma"), pl.col("body"), pl.col("places")
-        words: list[pl.Expr] = [
-            pl.when(point & ~comma).then(pl.lit("point")),
-            pl.when(comma & ~point).then(pl.lit("comma")),
-        ]
+        # A value that fails anyway, as 1.5 does among integers, says nothing about the others.
+        most = self.scale if self.fixed_scale else MOST_PLACES
+        fits = (pl.col("needed") <= most) | pl.lit(self.type == "number")
+        words: list[pl.Expr] = [pl.when(fits & (point ^ comma) & pl.col(name)).then(pl.lit(name)) for name in _MARKS]
         if not self.fixed_scale:
             words.append(
                 pl.when(pl.col("either"))

@@ -87,6 +87,8 @@ def _rule_checks(
     values = "Here " + pl.concat_str(cells, separator=", ") + "."
     wanted = f"`{' '.join(rule.check.split())}`" + (f" where `{' '.join(rule.when.split())}`" if rule.when else "")
     fix = f"Correct {listed(names, 'or')} so that {wanted}."
+    if any(contract.columns[name].timezone for name in names):
+        fix += " The rule compares times in UTC."
     cause = Cause(rule.name, f"The row breaks the rule {rule.name}.", fix, names[0], rule.level, cells=names)
     detail = values if message is None else message
     yield Check(cause._replace(custom=message is not None), applies & ~check.test, names, False, readable, detail)
