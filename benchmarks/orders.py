@@ -105,6 +105,7 @@ def write_short(rows: int, path: Path) -> None:
 
 SHAPES: dict[str, Callable[[int, Path], None]] = {
     "plain": lambda rows, path: write(orders(rows), path),
+    "shuffled": lambda rows, path: write(orders(rows).sort(draw(19, 2**30)), path),
     "quoted": lambda rows, path: orders(rows).write_csv(path, quote_style="always"),
     "wide": write_wide,
     "non-ascii": lambda rows, path: write(accented(rows), path),

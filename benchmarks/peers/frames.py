@@ -14,4 +14,8 @@ def scan(path: str) -> pl.LazyFrame:
         exact = pl.col("price").str.contains(r"^-?[0-9]+(?:\.[0-9]{1,2})?$")
         rows = rows.with_columns(pl.selectors.string().str.strip_chars())
         rows = rows.with_columns(price=pl.when(~exact).then(pl.lit("inexact")).otherwise("price"))
-    return rows.with_columns(pl.col("ordered", "shipped").str.to_date("%Y-%m-%d", strict=False, cache=False))
+    return rows
+
+
+def cast_date(*names: str) -> pl.Expr:
+    return pl.col(names).str.to_date("%Y-%m-%d", strict=False, cache=False)

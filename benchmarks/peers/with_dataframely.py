@@ -4,7 +4,7 @@ import sys
 
 import dataframely as dy
 import polars as pl
-from frames import scan
+from frames import cast_date, scan
 
 
 class Orders(dy.Schema):
@@ -28,7 +28,7 @@ class Orders(dy.Schema):
         return pl.col("shipped") >= pl.col("ordered")
 
 
-good, failures = Orders.filter(scan(sys.argv[1]), cast=True)
+good, failures = Orders.filter(scan(sys.argv[1]).with_columns(cast_date("ordered", "shipped")), cast=True)
 if sys.argv[2:]:
     good.sink_parquet(sys.argv[2], compression="snappy")
     print(pl.scan_parquet(sys.argv[2]).select(pl.len()).collect().item())

@@ -9,7 +9,8 @@ from feedgate import steps
 from feedgate.gate.casting import Typed, cast_all, emptied, read_usual
 from feedgate.gate.checking import Columns, Failure, at_rows, entry, failures, findings_of
 from feedgate.gate.cleanse import Changed, cleanse
-from feedgate.gate.job import CHANGES, FINDINGS, LINE, Job, Known, Part
+from feedgate.gate.job import CHANGES, FINDINGS, LINE, Job, Known, Part, among
+from feedgate.gate.spool import copied
 from feedgate.masks import mask
 from feedgate.read.table import NULLED, Place, Rows, Stray
 from feedgate.results import Cause
@@ -66,7 +67,7 @@ def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> tuple[Part,
     findings = pl.concat([findings, *others]).sort("line", "cause")
 
     bad = findings.filter(job.is_error())["line"]
-    is_bad = cells["line"].is_in(bad.implode()) if bad.len() else cells["line"].is_null()
+    is_bad = among(cells["line"], bad)
     quarantine = pl.concat([
         cells.filter(is_bad).select("line", raw=rows.raw) if job.keep else cells.select("line").filter(is_bad),
         *(records.select("line", "raw") if job.keep else records.select("line") for _, records in rows.unparsed),
@@ -96,12 +97,24 @@ def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> tuple[Part,
         quarantine=job.spool.hold(quarantine),
         rescues=job.spool.hold(_rescues(changed, columns, job, typed.known)),
         keys=job.spool.hold(keys if plan.uniques else keys.clear()),
+        runs=tuple(_run(unique.columns, columns) for unique in plan.uniques),
         accepted=None,
         accepted_lines=lines,
         changes=changes,
         passed=cells.height - int(is_bad.sum()),
     )
     return part, accepted
+
+
+def ascends(values: pl.Series) -> bool:
+    return all((some.slice(1) > some.head(-1)).all() for some in (values.head(100), values))
+
+
+def _run(names: Sequence[str], columns: Columns) -> pl.Series | None:
+    values = columns[steps.value(names[0])].drop_nulls()
+    if len(names) > 1 or not ascends(values):
+        return None
+    return copied((values.gather([0, -1]) if values.len() > 1 else values).to_frame()).to_series()
 
 
 def _findings(cause: Cause, records: pl.DataFrame, job: Job) -> pl.DataFrame:

@@ -6,7 +6,7 @@ import polars as pl
 
 from feedgate import steps
 from feedgate.gate.checking import as_sent, entry
-from feedgate.gate.chunk import key_hash, prepare
+from feedgate.gate.chunk import ascends, key_hash, prepare
 from feedgate.gate.job import LINE, Job, Part
 from feedgate.gate.spool import Held
 from feedgate.gate.threads import in_order
@@ -24,10 +24,13 @@ def find_duplicates(parts: list[Part], job: Job) -> list[Part]:
 
 def has_repeats(part: Part) -> bool:
     keys = part.keys.load().drop("line")
-    return any(_repeated(hashes.to_frame()).height for hashes in keys)
+    return any(_repeated(hashes.to_frame()).height for hashes, run in zip(keys, part.runs, strict=True) if run is None)
 
 
 def _apply(index: int, parts: list[Part], job: Job) -> list[Part]:
+    runs = [run for part in parts if (run := part.runs[index]) is not None]
+    if runs and len(runs) == len(parts) and ascends(pl.concat(runs)):
+        return parts  # exports are often in the order of their key, and then no value can repeat
     repeated = _by_shares([part.keys for part in parts], [str(index)], HASHES_AT_ONCE, _repeated)
     if not repeated.height:
         return parts

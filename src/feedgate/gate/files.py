@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -19,18 +21,21 @@ TABLES = ("accepted.parquet", "accepted.csv", "quarantine.parquet", "findings.cs
 
 def write_tables(run: Run, folder: Path, format: Format, delivery: str | None) -> dict[str, str]:
     """Gives each file's SHA-256."""
-    write_parquet(outputs.quarantine(run), folder / "quarantine.parquet")
-    write_parquet(outputs.changes(run), folder / "changes.parquet")
-    outputs.findings(run, _inert).sink_csv(folder / "findings.csv")
-    digests = {path.name: sha256(path) for path in folder.iterdir()}
-    if run.outcome.verdict == "rejected":
-        return digests
-    path = folder / f"accepted.{format}"
-    if early := _early_file(run):
-        _place(early.path, path)
-        return digests | {path.name: early.sha256.result()}
-    (_write_csv if format == "csv" else write_parquet)(outputs.accepted(run, delivery), path)
-    return digests | {path.name: sha256(path)}
+    rows = outputs.accepted(run, delivery)
+    writers: dict[str, Callable[[Path], object]] = {
+        "findings.csv": outputs.findings(run, _inert).sink_csv,
+        "quarantine.parquet": partial(write_parquet, outputs.quarantine(run)),
+        "changes.parquet": partial(write_parquet, outputs.changes(run)),
+    }
+    early = _early_file(run)
+    if run.outcome.verdict != "rejected":
+        plain = partial(_write_csv if format == "csv" else write_parquet, rows)
+        writers[f"accepted.{format}"] = partial(_place, early.path) if early else plain
+    digests = {}
+    for name, write in writers.items():
+        write(folder / name)
+        digests[name] = early.sha256.result() if early and name.startswith("accepted") else sha256(folder / name)
+    return digests
 
 
 def _write_csv(rows: pl.LazyFrame, path: Path) -> None:

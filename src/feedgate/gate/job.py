@@ -23,6 +23,15 @@ CHANGES = pl.Schema({"line": pl.Int64} | dict.fromkeys(["entry", "column", "rule
 Known = Mapping[str, Evidence]  # by column
 
 
+def among(lines: pl.Series, some: pl.Series) -> pl.Series:
+    """Which of `lines`, which ascend, are in `some`. Searching for the few is quicker than testing the many."""
+    found = lines.is_null().rechunk()
+    if not (some.len() and lines.len()):
+        return found
+    places = lines.search_sorted(some).clip(upper_bound=lines.len() - 1)
+    return found.scatter(places.filter(lines.gather(places) == some).unique(maintain_order=True), True)
+
+
 @dataclass(frozen=True)
 class Job:
     table: Table
@@ -66,6 +75,7 @@ class Part(NamedTuple):
     quarantine: Held  # line, and raw if rows are kept
     rescues: Held  # line, rule, column
     keys: Held  # line, and a hash for each set of unique columns
+    runs: tuple[pl.Series | None, ...]  # for each of those, its first and last value if the values only ascend
     accepted: Held | Written | None
     accepted_lines: Held | None
     changes: Held | None

@@ -77,12 +77,19 @@ class Delimited:
         with self._path.open("rb") as file:
             digest = hashlib.sha256(file.read(layout.offset)) if self._hashed else None
         step = min(CHUNK_BYTES, int(layout.cell_bytes * _CHUNK_CELLS * min(1, self._width / 8)))
-        shortcut = Shortcut(layout.dialect, self._width, self._finder.suspect)
+        shortcut = Shortcut(layout.dialect, self._width, self._finder.any_among_cells())
         try:
             for block in blocks(self._path, layout.offset, layout.line, layout.dialect, step, shortcut):
                 if digest:
                     digest.update(memoryview(block.data)[1 : 1 + block.place.size])
-                yield block.place, (block.place.offset + block.place.size) / size, partial(self._rows, block)
+                share = (block.place.offset + block.place.size) / size
+                if block.cells is None:
+                    yield block.place, share, partial(self._rows, block)
+                else:
+                    # The bytes are done with, and the next read can have their memory.
+                    place, work = block.place, partial(self._without_shifted, self._split(block))
+                    del block
+                    yield place, share, work
         except UnicodeDecodeError:
             raise Restart(self._reopen()) from None
         self._digest = digest.hexdigest() if digest else None
@@ -94,7 +101,9 @@ class Delimited:
         return self._rows(block)
 
     def _rows(self, block: Block) -> Rows:
-        rows = self._split(block)
+        return self._without_shifted(self._split(block))
+
+    def _without_shifted(self, rows: Rows) -> Rows:
         if not self._layout.spare:
             return rows
         spare = pl.col(positions(self._width)[-self._layout.spare :])

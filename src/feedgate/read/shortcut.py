@@ -12,8 +12,8 @@ _WAIT = 8  # blocks
 class Shortcut:
     """Gives a block's cells, with `line` counted from 0, or None if it can't prove them right."""
 
-    def __init__(self, dialect: Dialect, width: int, suspect: str) -> None:
-        self._dialect, self._width, self._suspect = dialect, width, suspect
+    def __init__(self, dialect: Dialect, width: int, any_stray: pl.Expr) -> None:
+        self._dialect, self._width, self._any_stray = dialect, width, any_stray
         self._waiting = 0
 
     def __call__(self, data: bytes) -> pl.DataFrame | None:
@@ -26,6 +26,8 @@ class Shortcut:
         return cells
 
     def _cells(self, data: bytes) -> pl.DataFrame | None:
+        if _may_have_long_line(data):
+            return None
         crlf = b"\r" in data
         if crlf and pl.Series([data]).cast(pl.String).str.contains(r"\r[^\n]").item():
             return None
@@ -40,19 +42,15 @@ class Shortcut:
                 schema=dict.fromkeys(positions(self._width), pl.String),
                 n_rows=len(data) // self._width,  # no more full rows fit, and padding short ones takes memory
             )
-            cells = cells.rechunk()
         except pl.exceptions.PolarsError:
             return None  # a long row, or bad UTF-8
-        lengths = pl.exclude("line").str.len_bytes()
-        facts = cells.select(
-            size=pl.sum_horizontal(lengths.sum().cast(pl.Int64)),
-            # A line that may not be data shows it in its first cell.
-            stray=pl.col("0").fill_null("").str.contains(self._suspect).any(),
-            long=pl.sum_horizontal(lengths.max()) + self._width > limits.RECORD_BYTES
-            if len(data) > limits.RECORD_BYTES
-            else False,
-        )
-        size, stray, long = facts.row(0)
+        sizes = pl.exclude("line").str.len_bytes().sum().cast(pl.Int64)
+        size, stray = cells.select(size=pl.sum_horizontal(sizes), stray=self._any_stray).row(0)
         # Each row was given every separator and the longest line end, so a row that lacks any makes this too large.
         full = size + cells.height * (self._width + crlf) == len(data) - 1
-        return cells if full and not stray and not long else None
+        return cells if full and not stray else None
+
+
+def _may_have_long_line(data: bytes) -> bool:
+    half = limits.RECORD_BYTES // 2
+    return any(data.find(b"\n", start, start + half) < 0 for start in range(0, len(data), half))

@@ -48,6 +48,16 @@ class Finder(NamedTuple):
     dialect: Dialect
     leave_header: bool
     expected: list[str]  # labels that the contract allows as values
+    ids_are_data: bool  # no name or label has a digit second, so only a note can start like an id
+
+    def any_among_cells(self) -> pl.Expr:
+        """Whether any full row with no quotes may be one. Such a row shows it in its first cell."""
+        first = pl.col("0")
+        if self.ids_are_data:
+            # Most tables start with an id or a date, which one byte can rule out. A note has no second cell.
+            digit = first.cast(pl.Binary).bin.get(1, null_on_oob=True).is_between(ord("0"), ord("9"))
+            first = first.filter(~(digit & pl.col("1").is_between(pl.lit("#"), pl.lit("~"))).fill_null(False))
+        return first.fill_null("").str.contains(self.suspect).any()
 
     def find(self, records: pl.DataFrame) -> pl.DataFrame:
         """`line`, `raw`, `kind` and `label` of the records that are blank, left_out, header, total or note."""
@@ -100,4 +110,7 @@ def finder(dialect: Dialect, names: Sequence[str], contract: Contract) -> Finder
     header = pl.select(_bare(joined, dialect.separator)).item().split(dialect.separator)
     enums = (column.enum for column in contract.columns.values() if isinstance(column.enum, tuple))
     suspect = "^(?:" + "|".join(pattern[1:] for pattern in starts) + ")"
-    return Finder(suspect, kinds, header, dialect, leave.repeated_header, [text for enum in enums for text in enum])
+    labels = (text.strip() for text in (*names, *leave.first_cell))
+    ids = len(names) > 1 and not any(re.match(r"\d|.\d", label) for label in labels) and not leave.starting_with
+    expected = [text for enum in enums for text in enum]
+    return Finder(suspect, kinds, header, dialect, leave.repeated_header, expected, ids)
