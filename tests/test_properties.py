@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum import ean, iban, luhn
 
-from feedgate.gate import duplicates, spool
+from feedgate.gate import casting, duplicates, spool
 from feedgate.masks import masked
 from feedgate.read import limits
 from feedgate.read.dialect import Dialect
@@ -148,3 +148,30 @@ def test_check_digits_agree_with_stdnum(scheme, oracle):
     got = pl.DataFrame({"text": texts}).select(is_valid(scheme, pl.col("text"))).to_series().to_list()
     assert got == [oracle(text) for text in texts]
     assert sum(got) > 20
+
+
+@pytest.mark.parametrize("column", ["type: date", "type: datetime", "type: decimal", "type: decimal, scale: 2"])
+def test_a_sample_changes_no_result(column, check, monkeypatch):
+    usual = "2026-03-01" if "date" in column else "1.25"
+    odd = [
+        " 1.25",
+        "1.255",
+        "1.e2",
+        "1.5e1",
+        "1e-.25",
+        "7",
+        "",
+        "2026-02-30",
+        " 2026-03-01",
+        "25/12/2026",
+        "2026-03-02",
+    ]
+    content = "\n".join(["a,b", *(f"x,{text}" for text in [usual] * 999 + odd)])
+
+    def results():
+        result = check(content, f"columns: {{a: , b: {{{column}}}}}")
+        return result.summary(), result.accepted.collect().rows(), result.findings.collect().rows()
+
+    unsampled = results()
+    monkeypatch.setattr(casting, "SAMPLED_FROM", 1)
+    assert results() == unsampled

@@ -41,8 +41,11 @@ class Reading(Protocol):
     @property
     def dtype(self) -> pl.DataType: ...
 
-    def quick(self, text: pl.Expr) -> pl.Expr:
-        """The value of the usual spelling, and null for any text that fails or could be new evidence."""
+    def quick(self, text: pl.Expr, sample: pl.Series | None = None) -> pl.Expr:
+        """The value of the usual spelling, and null for any text that fails or could be new evidence.
+
+        A sample of a long column may show a quicker way. That can leave more to `careful`, but changes no result.
+        """
 
     def careful(self, texts: pl.LazyFrame) -> pl.LazyFrame:
         """From `text`: its `value`, or its `fault`, and the `evidence` that it gives, as words."""

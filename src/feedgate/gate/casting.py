@@ -10,6 +10,9 @@ from feedgate import steps
 from feedgate.gate.job import Known
 from feedgate.steps import Cast, Reading
 
+SAMPLED_FROM = 80_000  # rows
+_SAMPLE = 10_000
+
 
 class Typed(NamedTuple):
     columns: dict[str, pl.Series]  # each column's text and value, under the names that steps use
@@ -47,11 +50,18 @@ class _Careful(NamedTuple):
 def read_usual(texts: Sequence[tuple[Reading, pl.Series]]) -> list[Usual]:
     if not texts:
         return []
-    names: dict[Reading, list[str]] = defaultdict(list)
-    for index, (reading, _) in enumerate(texts):
-        names[reading].append(str(index))
     frame = pl.DataFrame([text.alias(str(index)) for index, (_, text) in enumerate(texts)])
-    quick = (reading.quick(pl.col(own)).name.keep() for reading, own in names.items())
+    if frame.height >= SAMPLED_FROM:
+        sample = frame.gather_every(1 + frame.height // _SAMPLE)
+        quick = [
+            reading.quick(pl.col(own.name), own).alias(own.name)
+            for (reading, _), own in zip(texts, sample, strict=True)
+        ]
+    else:
+        names: dict[Reading, list[str]] = defaultdict(list)
+        for index, (reading, _) in enumerate(texts):
+            names[reading].append(str(index))
+        quick = [reading.quick(pl.col(own)).name.keep() for reading, own in names.items()]
     values = frame.lazy().with_columns(quick).collect(engine="in-memory")
     none = pl.Series(dtype=pl.get_index_type())
     return [

@@ -72,7 +72,8 @@ def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> tuple[Part,
         cells.filter(is_bad).select("line", raw=rows.raw) if job.keep else cells.select("line").filter(is_bad),
         *(records.select("line", "raw") if job.keep else records.select("line") for _, records in rows.unparsed),
     ]).sort("line")  # fmt: skip
-    frame = pl.DataFrame(list(columns.values()))
+    keyed = {steps.value(name) for unique in plan.uniques for name in unique.columns}
+    frame = pl.DataFrame([columns[name] for name in ("line", *keyed)])
     keys = frame.select("line", *(key_hash(unique.columns).alias(str(n)) for n, unique in enumerate(plan.uniques)))
     left_out = rows.left_out if rows.left_out is not None else pl.DataFrame(schema={"line": pl.Int64, "raw": pl.String})
     counts: dict[tuple[str, str | None], int] = {(change.rule, change.column): change.rows.len() for change in changed}

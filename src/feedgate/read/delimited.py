@@ -95,7 +95,7 @@ class Delimited:
         self._digest = digest.hexdigest() if digest else None
 
     def reread(self, place: Place, lines: pl.Series | None = None) -> Rows:
-        block = block_at(self._path, place, self._layout.dialect)
+        block = block_at(self._path, place, self._layout.dialect, None if lines is None else lines[-1])
         if lines is not None:
             block = block._replace(records=block.records.filter(_LINE.is_in(lines.implode())), one_per_line=False)
         return self._rows(block)

@@ -20,7 +20,7 @@ class BooleanReading(NamedTuple):
     def dtype(self) -> pl.DataType:
         return pl.Boolean()
 
-    def quick(self, text: pl.Expr) -> pl.Expr:
+    def quick(self, text: pl.Expr, sample: pl.Series | None = None) -> pl.Expr:
         true = text == self.true[0]
         return pl.when(true | (text == self.false[0])).then(true)
 

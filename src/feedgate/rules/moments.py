@@ -28,7 +28,11 @@ class MomentReading(NamedTuple):
     def dtype(self) -> pl.DataType:
         return {"date": pl.Date(), "time": pl.Time()}.get(self.type) or pl.Datetime(self.unit)
 
-    def quick(self, text: pl.Expr) -> pl.Expr:
+    def quick(self, text: pl.Expr, sample: pl.Series | None = None) -> pl.Expr:
+        if sample is not None and (days := sample.drop_nulls().unique()).len() * 6 < sample.count():
+            # Looking a day up is quicker than parsing it again.
+            values = pl.select(self.quick(pl.lit(days))).to_series()
+            return pl.lit(values).gather(text.cast(pl.Enum(days), strict=False).to_physical())
         if self.formats:
             simple = len(self.formats) == 1 and self.type != "datetime"
             return formats.parsed(text, self.formats[0], self.type) if simple else _nothing(text, self.dtype)

@@ -33,7 +33,7 @@ class NumberReading(NamedTuple):
     def dtype(self) -> pl.DataType:
         return {"integer": pl.Int64(), "number": pl.Float64()}.get(self.type) or pl.Decimal(38, self.scale)
 
-    def quick(self, text: pl.Expr) -> pl.Expr:
+    def quick(self, text: pl.Expr, sample: pl.Series | None = None) -> pl.Expr:
         if self.type == "integer":
             return text.cast(pl.Int64, strict=False)
         plain = text.str.replace(",", ".", literal=True) if self.mark == "," else text
@@ -42,6 +42,14 @@ class NumberReading(NamedTuple):
             sound = value.is_finite()
             return pl.when(sound if self.mark == "." else sound & ~text.str.contains(".", literal=True)).then(value)
         # The cast would round extra places in silence.
+        if self.mark and self.scale in (1, 2) and sample is not None:
+            # In a column of money, two bytes prove the places: the mark, and no `e` after it.
+            byte = text.cast(pl.Binary).bin.get
+            even = (byte(-self.scale - 1, null_on_oob=True) == ord(self.mark)) & (
+                byte(-2, null_on_oob=True) <= ord("9")
+            )
+            if (sample.str.slice(-self.scale - 1, 1) == self.mark).sum() >= 0.98 * sample.count():
+                return pl.when(even).then(value)
         fraction = f"(?:[{self.mark}][0-9]{{1,{self.scale}}})?" if self.mark and self.scale else ""
         return pl.when(text.str.contains(f"^-?[0-9]+{fraction}$")).then(value)
 
