@@ -129,6 +129,8 @@ HEADERS |= {
     "lines in quotes": Case('"id,qty"\n"1,5"\n', QTY, "rejected", [(1, "unreadable")], says="wrapped in quotes"),
     "a row shifted into a spare column": Case("id,bin,qty,\n1,A,5,\n2,B,7,6\n", BIN + "extra_columns: drop", "partial", [(3, "field_count")]),
     "a long row among spare separators": Case("id,qty\n1,5,\n2,6,\n3,7,7,\n", QTY, "partial", [(4, "field_count")], PLAIN, "It has 3."),
+    "every row shifted by a comma": Case("id,name,note\n1,Lee, Ann,\n2,Roy, Bob,\n", None, "rejected", [(2, "field_count"), (3, "field_count")]),
+    "some rows end in a separator": Case("id,qty\n1,5\n2,6,\n3,7,\n", QTY, "partial", [(3, "field_count"), (4, "field_count")]),
     "headerless, with spare separators": same("1,5,\n2,6,\n", QTY + "file: {header: false}"),
     "headerless, with a header": Case("id,qty\n1,5\n", QTY + "file: {header: false}", "partial", [(1, "stray_row")]),
     "headerless, less an optional column": Case("1,5\n", columns("a: , b: , c: {optional: true}", "file: {header: false}"), "passed", [], [("1", "5", None)]),

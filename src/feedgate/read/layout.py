@@ -76,8 +76,11 @@ def _fit(names: list[str], rows: Sequence[Row]) -> list[str]:
     width = titles.usual_width(wide)
     if wide and width < len(names) and not any(names[width:]):
         return names[:width]
-    ended = sum(len(row.cells) == len(names) + 1 and not row.cells[-1].strip() for row in wide)
-    return [*names, ""] if ended > max(1, len(wide) / 2) else names
+    ended = [row.cells for row in wide if len(row.cells) == len(names) + 1 and not row.cells[-1].strip()]
+    # `Smith, John` with no quotes, before an empty last cell, would look just the same.
+    pushed = any(all(cell.startswith(" ") for cell in column) for column in zip(*ended, strict=True))
+    habit = len(ended) > max(1, len(wide) / 2) and not any(len(row.cells) == len(names) for row in wide)
+    return [*names, ""] if habit and not pushed else names
 
 
 def _spare(names: list[str], rows: Sequence[Row]) -> int:

@@ -91,7 +91,7 @@ def rival_header(rows: Sequence[Row], header: int) -> Row | None:
     for index in range(header + 1, min(len(rows), header + _ROWS_COMPARED)):
         row = rows[index]
         placed = index == header + 1 or _gap_after(rows, index - 1)
-        words = len(row.filled) > 1 and all(_kind(cell) == "text" for cell in row.filled[:200])
+        words = len(row.filled) > 1 and not re.search(r"[\d@]", "".join(row.filled))
         if placed and words and row.cells != rows[header].cells and contrast(rows, index) > 0:
             return row
     return None
