@@ -175,3 +175,16 @@ def test_a_sample_changes_no_result(column, check, monkeypatch):
     unsampled = results()
     monkeypatch.setattr(casting, "SAMPLED_FROM", 1)
     assert results() == unsampled
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from(["", "1", "2", "x", "y"]), st.sampled_from("12"))))
+def test_uniqueness_agrees_with_a_plain_count(check, rows):
+    content = "\n".join(",".join(row) for row in [("k", "m", "n"), *rows])
+    result = check(content, "columns: {k: {unique: true}, m: {type: integer}, n: {type: integer}}")
+    wanted = [
+        index + 2
+        for index, row in enumerate(rows)
+        if row in rows[:index] or any(other[0] == row[0] and other != row for other in rows)
+    ]
+    assert result.findings.filter(rule="unique").collect()["line"].to_list() == wanted

@@ -146,7 +146,7 @@ class Checker:
         name = name_of(source)
         wanted = Wanted(rows=keep, tags=self._tag, parquet=bool(self._out) and self._format == "parquet")
         hashed = bool(self._out) or self._tag
-        with attempting(f"check {name}"):
+        with attempting(f"check {name}, or keep its rows in the temporary folder (TMPDIR)"):
             before = _stamp(source)
             table = open_table(source, self._contract, self._encoding, spool.scratch, hashed)
             run = run_gate(name, table, self._contract, self._plan, spool, wanted, progress)

@@ -1,19 +1,21 @@
 """Uniqueness. Hashes find the suspects cheaply, and only those rows are read again to compare their real values."""
 
 from collections.abc import Callable, Sequence
+from itertools import count
 
 import polars as pl
 
 from feedgate import steps
 from feedgate.gate.checking import as_sent, entry
 from feedgate.gate.chunk import ascends, key_hash, prepare
-from feedgate.gate.job import LINE, Job, Part
+from feedgate.gate.job import LINE, Job, Part, among
 from feedgate.gate.spool import Held
 from feedgate.gate.threads import in_order
 
 # More than this is split by hash, and taken a share at a time.
 HASHES_AT_ONCE = 8_000_000
-SUSPECTS_AT_ONCE = 1_000_000
+SUSPECTS_AT_ONCE = 2_000_000
+_MOST_BITS = (1 << 27) - 1
 
 
 def find_duplicates(parts: list[Part], job: Job) -> list[Part]:
@@ -34,10 +36,12 @@ def _apply(index: int, parts: list[Part], job: Job) -> list[Part]:
     repeated = _by_shares([part.keys for part in parts], [str(index)], HASHES_AT_ONCE, _repeated)
     if not repeated.height:
         return parts
-    hashes = repeated.to_series().sort()
-    suspects = list(in_order(lambda part: _suspects(part, index, hashes, job), parts))
+    # A table of bits lets a few other rows through too, which the comparison of real values then clears.
+    bits = min(_MOST_BITS, 256 * sum(part.keys.height for part in parts) + 1)
+    sieve = pl.repeat(False, bits, eager=True).scatter((repeated.to_series() % bits).unique().sort(), True)
+    suspects = list(in_order(lambda part: _suspects(part, index, sieve, job), parts))
     keys = [steps.value(name) for name in job.plan.uniques[index].columns]
-    columns = ["hash", "line", "row", *keys]
+    columns = ["hash", "line", "high", "low", *keys]
     verdicts = _by_shares(suspects, columns, SUSPECTS_AT_ONCE, lambda rows: _judge(rows, keys)).sort("line")
     return list(in_order(lambda pair: _amend(*pair, verdicts, index, job), zip(parts, suspects, strict=True)))
 
@@ -61,45 +65,64 @@ def _repeated(hashes: pl.DataFrame) -> pl.DataFrame:
     return ordered.slice(1).filter(ordered.slice(1) == ordered.head(-1)).unique().to_frame()
 
 
-def _suspects(part: Part, index: int, hashes: pl.Series, job: Job) -> Held:
+def _suspects(part: Part, index: int, sieve: pl.Series, job: Job) -> Held:
     keys = part.keys.load(["line", str(index)])
-    own = keys[str(index)]
-    # A search needs no table of `hashes` to be built for each chunk.
-    nearest = hashes.gather(hashes.search_sorted(own).clip(upper_bound=hashes.len() - 1))
-    lines = keys["line"].filter(nearest == own)
+    lines = keys["line"].filter(sieve.gather(keys[str(index)] % sieve.len()))
     if not lines.len():
         return job.spool.hold(pl.DataFrame())
     rows = job.table.reread(part.place, lines)
     unique, plan = job.plan.uniques[index], job.plan
-    frame = pl.DataFrame(list(prepare(rows, job, part.known).columns.values()))
-    frame = frame.hstack(rows.cells.drop("line"))
-    # Rows are the same if their values are, or their text is where a cast failed.
-    cells = [pl.col(str(position)) for position in job.binding.extra]
-    for cast in plan.casts:
+    columns = prepare(rows, job, part.known).columns | {cell.name: cell for cell in rows.cells}
+    facts = {
+        "hash": key_hash(unique.columns),
+        "high": _row_hash(job, 0),
+        "low": _row_hash(job, 1),
+        "value": as_sent(unique.columns, plan),
+        "entry": entry(plan),
+        "custom": pl.lit(None, pl.String) if unique.detail is None else unique.detail,
+        "raw": rows.raw if job.keep else pl.lit(None),
+    }
+    # A query of its own lets Polars take a few rows at a time, which stay in the processor's cache.
+    frame = pl.DataFrame(list(columns.values())).lazy().select("line", *map(steps.value, unique.columns), **facts)
+    return job.spool.hold(frame.collect(engine="streaming"))
+
+
+def _row_hash(job: Job, half: int) -> pl.Expr:
+    """Half of 128 bits. Rows are the same if their values are, or their text is where a cast failed."""
+    seeds = count(1 + half, 2)
+    cells = [pl.col(str(position)).hash(next(seeds)) for position in job.binding.extra]
+    for cast in job.plan.casts:
         value, text = pl.col(steps.value(cast.column)), pl.col(steps.text(cast.column))
-        cells += [value, pl.when(value.is_null()).then(text)] if cast.read else [value]
-    halves = [pl.struct(cells).hash(seed).cast(pl.UInt128) for seed in (1, 2)]
-    suspects = frame.select(
-        "line",
-        *(steps.value(name) for name in unique.columns),
-        hash=key_hash(unique.columns),
-        row=halves[0] * pl.lit(1 << 64, pl.UInt128) + halves[1],
-        value=as_sent(unique.columns, plan),
-        entry=entry(plan),
-        custom=pl.lit(None, pl.String) if unique.detail is None else unique.detail,
-        raw=rows.raw if job.keep else pl.lit(None),
-    )
-    return job.spool.hold(suspects)
+        cells.append(value.hash(next(seeds)))
+        if cast.read:
+            cells.append(pl.when(value.is_null()).then(text).hash(next(seeds)))
+    return pl.sum_horizontal(cells)
 
 
 def _judge(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     """Each failing line, another line with its key, and whether all that share the key are the same."""
-    first, row = pl.col("first"), pl.col("row")
-    groups = rows.group_by(keys).agg(first=LINE.min(), last=LINE.max(), same=row.min() == row.max())
+
+    def changes(*names: str) -> pl.Expr:
+        return pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in names)
+
+    rows = rows.sort("hash", maintain_order=True)
+    if rows.select((changes(*keys) & ~changes("hash")).any()).item():
+        rows = rows.sort(keys, maintain_order=True)  # two keys share a hash
+    starts, differs = pl.col("starts"), pl.col("differs")
+    ends = starts.shift(-1, fill_value=True)
+
+    def at_start(fact: pl.Expr) -> pl.Expr:
+        return pl.when(starts).then(fact).forward_fill()
+
+    def at_end(fact: pl.Expr) -> pl.Expr:
+        return pl.when(ends).then(fact).backward_fill()
+
     return (
-        rows.join(groups.filter(first != pl.col("last")), keys)
-        .filter(~pl.col("same") | (first != LINE))
-        .select("line", "same", other=pl.when(first == LINE).then("last").otherwise(first))
+        rows.select("line", starts=changes(*keys), differs=changes("high", "low").cum_sum())
+        .with_columns(same=at_start(differs) == at_end(differs))
+        .with_columns(other=pl.when(starts).then(at_end(LINE)).otherwise(at_start(LINE)))
+        .filter(~(starts & pl.col("same")))
+        .select("line", "same", "other")
     )
 
 
@@ -108,16 +131,15 @@ def _amend(part: Part, suspects: Held, verdicts: pl.DataFrame, index: int, job: 
     if start == stop:
         return part
     unique = job.plan.uniques[index]
-    failed = verdicts[start:stop].join(
-        suspects.load(["line", "value", "entry", "custom", "raw"]), "line", maintain_order="left"
-    )
+    rows = suspects.load(["line", "value", "entry", "custom"])
+    failed = rows.filter(among(rows["line"], verdicts["line"][start:stop])).hstack(verdicts[start:stop].drop("line"))
     cause = pl.when("same").then(job.causes[unique.copy]).otherwise(job.causes[unique.conflict]).cast(pl.UInt32)
     detail = pl.coalesce("custom", pl.format("See line {}.", "other"))
     new = failed.select("line", cause.alias("cause"), "value", detail.alias("detail"), "entry")
     part = part._replace(findings=job.spool.hold(pl.concat([part.findings.load(), new]).sort("line", "cause")))
     if unique.conflict.level == "warning":
         return part
-    earlier = part.quarantine.load()
-    added = failed.select(earlier.columns).filter(~LINE.is_in(earlier["line"].implode()))
-    quarantine = job.spool.hold(earlier.merge_sorted(added, "line"))
-    return part._replace(quarantine=quarantine, passed=part.passed - added.height, amended=True)
+    lines = part.quarantine.load().merge_sorted(failed.select("line"), "line")
+    lines = lines.filter(LINE.ne_missing(LINE.shift()))
+    passed = part.passed - (lines.height - part.quarantine.height)
+    return part._replace(quarantine=job.spool.hold(lines), raws=(*part.raws, suspects), passed=passed, amended=True)

@@ -12,6 +12,7 @@ import polars as pl
 from feedgate.gate import outputs
 from feedgate.gate.early import EarlyFile, Written, write_parquet
 from feedgate.gate.run import Run
+from feedgate.gate.threads import in_order
 from feedgate.storage import sha256
 
 Format = Literal["parquet", "csv"]
@@ -31,11 +32,12 @@ def write_tables(run: Run, folder: Path, format: Format, delivery: str | None) -
     if run.outcome.verdict != "rejected":
         plain = partial(_write_csv if format == "csv" else write_parquet, rows)
         writers[f"accepted.{format}"] = partial(_place, early.path) if early else plain
-    digests = {}
-    for name, write in writers.items():
-        write(folder / name)
-        digests[name] = early.sha256.result() if early and name.startswith("accepted") else sha256(folder / name)
-    return digests
+
+    def write(name: str) -> tuple[str, str]:
+        writers[name](folder / name)
+        return name, early.sha256.result() if early and name.startswith("accepted") else sha256(folder / name)
+
+    return dict(in_order(write, writers))
 
 
 def _write_csv(rows: pl.LazyFrame, path: Path) -> None:

@@ -24,10 +24,12 @@ Known = Mapping[str, Evidence]  # by column
 
 
 def among(lines: pl.Series, some: pl.Series) -> pl.Series:
-    """Which of `lines`, which ascend, are in `some`. Searching for the few is quicker than testing the many."""
+    """Which of `lines`, which ascend, are in `some`. Searching for a few is quicker than testing the many."""
     found = lines.is_null().rechunk()
     if not (some.len() and lines.len()):
         return found
+    if some.len() * 20 > lines.len():
+        return lines.is_in(some.implode())
     places = lines.search_sorted(some).clip(upper_bound=lines.len() - 1)
     return found.scatter(places.filter(lines.gather(places) == some).unique(maintain_order=True), True)
 
@@ -72,7 +74,8 @@ class Part(NamedTuple):
     filled: frozenset[int]  # unnamed columns that hold text
     changed: Mapping[tuple[str, str | None], int]  # by rule and column
     findings: Held
-    quarantine: Held  # line, and raw if rows are kept
+    quarantine: Held  # line
+    raws: tuple[Held, ...]  # line and raw of at least those rows, if rows are kept
     rescues: Held  # line, rule, column
     keys: Held  # line, and a hash for each set of unique columns
     runs: tuple[pl.Series | None, ...]  # for each of those, its first and last value if the values only ascend

@@ -6,7 +6,7 @@ from itertools import chain
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from feedgate.gate.job import CHANGES, FINDINGS, LINE, Part
+from feedgate.gate.job import CHANGES, FINDINGS, LINE, Part, among
 from feedgate.gate.run import Run
 from feedgate.gate.tally import message
 from feedgate.gate.threads import in_order
@@ -63,7 +63,7 @@ def accepted(run: Run, delivery: str | None) -> pl.LazyFrame:
         assert part.accepted and part.accepted_lines
         rows, lines = part.accepted.load(), part.accepted_lines.load()
         if part.amended:
-            kept = ~lines["line"].is_in(part.quarantine.load(["line"])["line"].implode())
+            kept = ~among(lines["line"], part.quarantine.load()["line"])
             rows, lines = rows.filter(kept), lines.filter(kept)
         if delivery:
             lines = lines.join(_rules_by_line(part, run, errors=False), "line", "left", maintain_order="left")
@@ -75,7 +75,11 @@ def accepted(run: Run, delivery: str | None) -> pl.LazyFrame:
 
 def quarantine(run: Run) -> pl.LazyFrame:
     def batch(part: Part) -> pl.DataFrame:
-        return part.quarantine.load().hstack(_rules_by_line(part, run, errors=True).drop("line"))
+        rows, *more = (held.load(["line", "raw"]) for held in part.raws)
+        for other in more:
+            rows = rows.merge_sorted(other, "line").filter(LINE.ne_missing(LINE.shift())) if rows.height else other
+        rows = rows.filter(among(rows["line"], part.quarantine.load()["line"])) if more else rows
+        return rows.hstack(_rules_by_line(part, run, errors=True).drop("line"))
 
     return _stream(run, batch, pl.DataFrame(schema={"line": pl.Int64, "raw": pl.String, "rules": _RULES}))
 

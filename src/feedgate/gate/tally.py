@@ -62,7 +62,7 @@ def tally_changes(parts: Sequence[Part], job: Job, published: bool) -> list[Chan
     for part in parts:
         totals.update(part.changed)
         if published and part.rescues.height:
-            kept = part.rescues.load().filter(~LINE.is_in(part.quarantine.load(["line"])["line"].implode()))
+            kept = part.rescues.load().filter(~LINE.is_in(part.quarantine.load()["line"].implode()))
             rescued.update({(rule, column): n for rule, column, n in kept.group_by("rule", "column").len().iter_rows()})
     order = [("leave_out", None), *((change.rule, name) for change in job.plan.changes for name in change.columns)]
     return [ChangeTally(*key, totals[key], rescued[key]) for key in order if key in totals]

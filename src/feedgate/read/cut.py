@@ -57,16 +57,19 @@ def blocks(
             offset, line = offset + block.place.size, line + block.place.lines
 
 
+def bytes_at(path: Path, place: Place) -> bytes:
+    with path.open("rb") as file:
+        return _read(file, place.offset, place.offset + place.size)
+
+
 def block_at(path: Path, place: Place, dialect: Dialect, through: int | None) -> Block:
     """The block again, or as much of it as holds the record on line `through`."""
-    with path.open("rb") as file:
-        if through and (guess := 2 * place.size * (through + 1 - place.line) // place.lines) < place.size:
-            data = _read(file, place.offset, place.offset + guess)
-            block = _block(data[: data.rfind(b"\n") + 1], place.offset, place.line, dialect, last=False)
-            if place.line + block.place.lines > through:
-                return block
-        data = _read(file, place.offset, place.offset + place.size)
-    return _block(data, place.offset, place.line, dialect, last=True)
+    if through and (guess := 2 * place.size * (through + 1 - place.line) // place.lines) < place.size:
+        data = bytes_at(path, place._replace(size=guess))
+        block = _block(data[: data.rfind(b"\n") + 1], place.offset, place.line, dialect, last=False)
+        if place.line + block.place.lines > through:
+            return block
+    return _block(bytes_at(path, place), place.offset, place.line, dialect, last=True)
 
 
 def _read(file: BinaryIO, start: int, stop: int) -> bytes:

@@ -10,7 +10,7 @@ import polars as pl
 from feedgate.contract.model import Contract
 from feedgate.read import strays
 from feedgate.read.cells import positions, split
-from feedgate.read.cut import RAW, Block, block_at, blocks
+from feedgate.read.cut import RAW, Block, block_at, blocks, bytes_at
 from feedgate.read.dialect import SEPARATORS
 from feedgate.read.layout import find_layout
 from feedgate.read.shortcut import Shortcut
@@ -95,6 +95,12 @@ class Delimited:
         self._digest = digest.hexdigest() if digest else None
 
     def reread(self, place: Place, lines: pl.Series | None = None) -> Rows:
+        if lines is None or 2 * lines.len() > place.lines:
+            shortcut = Shortcut(self._layout.dialect, self._width, self._finder.any_among_cells())
+            data = bytes_at(self._path, place)
+            if (cells := shortcut(data)) is not None:
+                rows = self._rows(Block(place, pl.DataFrame(), data, True, cells))
+                return rows if lines is None else rows._replace(cells=rows.cells.filter(_LINE.is_in(lines.implode())))
         block = block_at(self._path, place, self._layout.dialect, None if lines is None else lines[-1])
         if lines is not None:
             block = block._replace(records=block.records.filter(_LINE.is_in(lines.implode())), one_per_line=False)

@@ -60,7 +60,7 @@ def _column_checks(cell: Cell, in_key: bool, message: pl.Expr | None, origin: Or
 
 
 def _unique(names: tuple[str, ...], level: Level, message: pl.Expr | None = None) -> Unique:
-    fix = "Keep the row that is right, and remove or correct the others."
+    fix = "Correct or remove the wrong one."
     problem = f"Another row has the same {listed(names)}, with different data."
     conflict = Cause("unique", problem, fix, ", ".join(names), level, cells=names, custom=message is not None)
     problem = f"The row is a copy of an earlier one with the same {listed(names)}."
