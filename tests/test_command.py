@@ -47,7 +47,7 @@ def test_two_inputs_with_one_stem_are_refused_before_any_work(command, write, tm
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [
-        (["."], "Is a directory"),
+        (["temp"], "holds no file"),
         (["data.csv", "--contract", "data.csv"], "data.csv"),
         (["data.csv", "--encoding", "utf9"], "Unknown encoding"),
         (["data.csv", "--out", "data.csv/x"], "Could not write"),

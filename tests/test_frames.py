@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import feedgate
-from feedgate.gate import spool
+from feedgate import spool
 
 CONTRACT = """
 key: [id]

@@ -123,11 +123,15 @@ def test_a_failed_write_leaves_the_earlier_result(call, failing, check, monkeypa
 
 
 def test_a_file_that_changes_meanwhile_is_an_error(write):
-    from feedgate.api import Checker
+    from contextlib import nullcontext
+
+    from feedgate.batch.checker import Checker
 
     path = write("a\nb\n")
-    with pytest.raises(FeedgateError, match="changed while"):
-        Checker(None, None, "parquet", False, None).outcome(path, lambda _: path.write_text("a\nb\nc\n"))
+    checker = Checker(None, out=None, format="parquet", tag=False, encoding=None, sheet=None, feed=None, keep=False)
+    [error] = checker.results([path], lambda _: nullcontext(lambda _: path.write_text("a\nb\nc\n")))
+    assert isinstance(error, FeedgateError)
+    assert "changed while" in str(error)
 
 
 def test_a_rule_that_crashes_is_an_error_and_not_a_result(check, tmp_path):

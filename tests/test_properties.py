@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum import ean, iban, luhn
 
-from feedgate.gate import casting, duplicates, spool
+from feedgate import spool
+from feedgate.gate import casting, duplicates
 from feedgate.masks import masked
 from feedgate.read import limits
 from feedgate.read.dialect import Dialect
@@ -54,7 +55,7 @@ def test_fast_path_agrees_with_the_csv_module(check, chunk_size, monkeypatch, fi
     dialect, names, content = file
     chunk_size(size)
     monkeypatch.setattr(limits, "RECORD_BYTES", longest)
-    monkeypatch.setattr("feedgate.read.source._refuse_other_kinds", lambda *_: None)
+    monkeypatch.setattr("feedgate.read.source._refuse_binary", lambda *_: None)
     untouched = ", ".join(f"{name}: {{trim: false}}" for name in names)
     result = check(content, f"columns: {{{untouched}}}", tag=True)
     rows, faults = plainly(dialect, len(names), content)

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 from feedgate.errors import ContractError, FeedgateError
 
 if TYPE_CHECKING:
-    from feedgate.api import CheckResult, check
+    from feedgate.api import CheckResult, check, check_all
 
 __version__ = "0.1.0"
-__all__ = ["CheckResult", "ContractError", "FeedgateError", "check"]
+__all__ = ["CheckResult", "ContractError", "FeedgateError", "check", "check_all"]
 
 
 def __getattr__(name: str) -> Any:

@@ -32,6 +32,11 @@ def rejection(rule: str, problem: str, fix: str, line: int | None = None, column
     return FileFinding(Cause(rule, problem, fix, column, rejects=True), line)
 
 
+def unit_of(read_as: Mapping[str, Any]) -> str:
+    """What a finding's `line` counts: line, row or record."""
+    return str(read_as.get("numbered_by", "line"))
+
+
 class Example(NamedTuple):
     """The first of the sampled values that share a mask."""
 
@@ -91,6 +96,10 @@ class Outcome:
     masked: bool = False  # findings show masks in place of some values
     output: str | None = None
     sha256: Mapping[str, Any] | None = None
+
+    @property
+    def unit(self) -> str:
+        return unit_of(self.read_as)
 
     def summary(self) -> dict[str, Any]:
         return {

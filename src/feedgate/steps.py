@@ -87,6 +87,16 @@ class Unique(NamedTuple):
     detail: pl.Expr | None = None
 
 
+class Link(NamedTuple):
+    """The values of `columns` must stand together in the columns `to` of an accepted row."""
+
+    columns: tuple[str, ...]
+    to: tuple[str, ...]
+    unknown: Cause  # no row has them
+    refused: Cause  # only a row that was not accepted has them
+    detail: pl.Expr | None = None
+
+
 class Plan(NamedTuple):
     changes: tuple[Change, ...] = ()
     casts: tuple[Cast, ...] = ()
@@ -94,6 +104,12 @@ class Plan(NamedTuple):
     uniques: tuple[Unique, ...] = ()
     key: tuple[str, ...] = ()
     sensitive: frozenset[str] = frozenset()
+    links: tuple[Link, ...] = ()
+    offers: tuple[tuple[str, ...], ...] = ()  # the columns that links, here or in other feeds, lead to
+
+    @property
+    def linked(self) -> list[tuple[str, ...]]:
+        return list(dict.fromkeys([*(link.columns for link in self.links), *self.offers]))
 
     @property
     def causes(self) -> list[Cause]:
@@ -101,6 +117,7 @@ class Plan(NamedTuple):
             *(cause for cast in self.casts for cause in cast.causes.values()),
             *(check.cause for check in self.checks),
             *(cause for unique in self.uniques for cause in (unique.conflict, unique.copy)),
+            *(cause for link in self.links for cause in (link.unknown, link.refused)),
         ]
 
     def without(self, absent: Collection[str], missing: Collection[str]) -> "Plan":

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from fractions import Fraction
+from itertools import pairwise
 
 import webencodings
 
@@ -47,7 +48,15 @@ def check_coherence(contract: Contract, origin: Origin) -> None:
     for index, rule in enumerate(contract.rules):
         if any(rule.name == earlier.name for earlier in contract.rules[:index]):
             origin.mistake(("rules", index, "name"), f"{quoted(rule.name)} names two rules.")
+    for index, reference in enumerate(contract.references):
+        _check_names(contract, reference.columns, ("references", index, "columns"), origin)
+        if not reference.columns:
+            origin.mistake(("references", index, "columns"), "List at least one column.")
+        if reference.feed and reference.file:
+            origin.mistake(("references", index, "file"), "Give either a feed or a file.")
     _check_file(contract.file, origin)
+    if not spans(contract, origin) and contract.file.format == "fixed-width":
+        origin.mistake(("file", "format"), "Give each column its `width`.")
     with origin.at("limits", "max_quarantined"):
         most_quarantined(contract, rows=0)
 
@@ -86,6 +95,28 @@ def _check_file(file: File, origin: Origin) -> None:
     for key in ("first_cell", "starting_with"):
         if not all(text.strip() for text in getattr(file.leave_out, key)):
             origin.mistake(("file", "leave_out", key), "Empty text would match every line.")
+
+
+def spans(contract: Contract, origin: Origin | None = None) -> dict[str, tuple[int, int]]:
+    """Each column's offset and width in a line of fixed-width text. Empty if the contract gives no widths."""
+    found: dict[str, tuple[int, int]] = {}
+    mistakes, end = {}, 0
+    if not any(column.width or column.start for column in contract.columns.values()):
+        return found
+    for name, column in contract.columns.items():
+        if column.width is None:
+            mistakes[name] = "In a fixed-width file, every column needs its `width`."
+            continue
+        offset = column.start - 1 if column.start else end
+        found[name], end = (offset, column.width), offset + column.width
+    ordered = sorted(found, key=lambda name: found[name])
+    for before, name in pairwise(ordered):
+        if sum(found[before]) > found[name][0]:
+            mistakes[name] = f"It overlaps {quoted(before)}, which ends at character {sum(found[before])}."
+    for name, text in mistakes.items():
+        if origin:
+            origin.mistake(("columns", name), text)
+    return {name: found[name] for name in ordered}
 
 
 def encoding_named(label: str) -> str:

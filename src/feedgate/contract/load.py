@@ -21,7 +21,8 @@ ContractSource = str | os.PathLike[str] | Mapping[str, Any]
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def load(source: ContractSource) -> tuple[Contract, Origin]:
+def load(source: ContractSource) -> list[tuple[Contract, Origin]]:
+    """A file in another standard may describe several feeds."""
     if isinstance(source, Mapping):
         origin = Origin(None, msgspec.json.encode(source, enc_hook=str))
         document: Any = source
@@ -35,7 +36,7 @@ def load(source: ContractSource) -> tuple[Contract, Origin]:
     check_coherence(contract, origin)
     if contract.name is None and origin.path:
         contract = msgspec.structs.replace(contract, name=origin.path.stem)
-    return contract, origin
+    return [(contract, origin)]
 
 
 @cache

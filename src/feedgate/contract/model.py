@@ -10,6 +10,8 @@ Type = Literal["string", "integer", "decimal", "number", "boolean", "date", "dat
 Count = Annotated[int, Meta(ge=0)]
 Mark = Literal[".", ","]
 Texts = tuple[str, ...]
+Position = Annotated[int, Meta(ge=1)]
+Format = Literal["csv", "fixed-width", "xlsx", "xls", "ods", "json", "xml", "parquet"]
 
 
 def _means(description: str) -> Meta:
@@ -24,7 +26,7 @@ class ValueFile(Section, frozen=True):
     """Values kept in a file."""
 
     file: Annotated[str, _means("Its path, from the contract's folder. It holds one value a line.")]
-    column: Annotated[str | None, _means("Read the file as CSV, and take the values from this column.")] = None
+    column: Annotated[str | None, _means("Read the file as a table, and take the values from this column.")] = None
 
 
 class Column(Section, frozen=True):
@@ -34,6 +36,8 @@ class Column(Section, frozen=True):
     type: Annotated[Type, _means("What the text is read as.")] = "string"
     aliases: Annotated[Texts, _means("Other names that the header may use.")] = ()
     optional: Annotated[bool, _means("The file may lack this column.")] = False
+    width: Annotated[Position | None, _means("In a fixed-width file, how many characters the column takes.")] = None
+    start: Annotated[Position | None, _means("Its first character, if it does not follow the column before.")] = None
     required: Annotated[bool, _means("No cell may be empty.")] = False
     missing: Annotated[Texts | None, _means("Texts that mean an empty cell, in place of the contract's.")] = None
     trim: Annotated[bool, _means("Remove white space around each value.")] = True
@@ -70,6 +74,17 @@ class Rule(Section, frozen=True):
     message: Annotated[str | None, _means("Your own words. ${name} is that column's cell.")] = None
 
 
+class Reference(Section, frozen=True):
+    """Values that must stand in another row: of this file, of another feed's, or of a lookup file."""
+
+    columns: Annotated[Texts, _means("The columns that refer.")]
+    to: Annotated[Texts, _means("The columns referred to; if not stated, the feed's key or the same names.")] = ()
+    feed: Annotated[str | None, _means("The feed referred to, whose file is checked in the same call.")] = None
+    file: Annotated[str | None, _means("A lookup file, from the contract's folder.")] = None
+    level: Annotated[Level, _means("An error quarantines the row; a warning lets it pass.")] = "error"
+    message: Annotated[str | None, _means("Your own words. ${name} is that column's cell.")] = None
+
+
 class LeaveOut(Section, frozen=True):
     """Lines among the rows that are not data. They count as deleted."""
 
@@ -81,10 +96,13 @@ class LeaveOut(Section, frozen=True):
 class File(Section, frozen=True):
     """How the file is written. What is stated is enforced; the rest is detected."""
 
+    format: Annotated[Format | None, _means("The kind of file. json covers JSON Lines too.")] = None
+    sheet: Annotated[str | None, _means("The name of a workbook's sheet.")] = None
+    records: Annotated[str | None, _means("JSON: the dotted path of the list. XML: the element's name.")] = None
     encoding: Annotated[str | None, _means("Such as utf-8 or windows-1252.")] = None
     separator: Annotated[str | None, _means("One character, or the word tab.")] = None
     header: Annotated[bool, _means("False if there is no header: the columns are then in the contract's order.")] = True
-    header_line: Annotated[Annotated[int, Meta(ge=1)] | None, _means("The line that the header is on.")] = None
+    header_line: Annotated[Position | None, _means("The line, or the sheet's row, that the header is on.")] = None
     decimal_mark: Annotated[Mark | None, _means("The mark before the fraction, in every column of numbers.")] = None
     leave_out: LeaveOut = field(default_factory=LeaveOut)
 
@@ -103,11 +121,14 @@ class Contract(Section, frozen=True):
     name: Annotated[str | None, _means("The feed's name; the contract file's stem if not stated.")] = None
     description: Annotated[str | None, _means("A note for people.")] = None
     key: Annotated[Texts, _means("The columns that identify a record: required, and unique together.")] = ()
+    file_names: Annotated[Texts, _means("Names, with * and ?, that pick this feed whatever the header says.")] = ()
     file: File = field(default_factory=File)
     missing: Annotated[Texts, _means("Texts that mean an empty cell.")] = ("",)
     extra_columns: Annotated[Literal["keep", "drop", "reject"], _means("The fate of unlisted columns.")] = "keep"
     unique: Annotated[tuple[Texts, ...], _means("Sets of columns whose values no two rows may share.")] = ()
     rules: Annotated[tuple[Rule, ...], _means("Conditions across columns.")] = ()
+    references: Annotated[tuple[Reference, ...], _means("Values that must stand in another row or file.")] = ()
+    unchecked: Annotated[Texts, _means("Agreed rules that this contract can't express. Each check warns of them.")] = ()
     limits: Limits = field(default_factory=Limits)
 
     @property

@@ -92,12 +92,15 @@ def emptied(texts: Mapping[str, pl.Series], casts: Sequence[Cast]) -> dict[str, 
 def cast_all(
     texts: Mapping[str, pl.Series],
     casts: Sequence[Cast],
-    typed: Mapping[str, pl.Series],
+    typed: Mapping[str, pl.Series | None],
     known: Known,
     done: Mapping[str, Usual],
     learn: bool = True,
 ) -> Typed:
-    """`done` are quick readings made earlier, which serve where the text and the reading are still the same."""
+    """`typed` marks the cells that the source typed, or is None for a whole column of them.
+
+    `done` are quick readings made earlier, which serve where the text and the reading are still the same.
+    """
     columns = {}
     pending = []
     for cast in casts:
@@ -108,7 +111,7 @@ def cast_all(
             nothing = text.clear(1)
             pending += [_Cells(cast, text.zip_with(native == own, nothing), own) for own in (True, False)]
         elif cast.read:
-            pending.append(_Cells(cast, text, False))
+            pending.append(_Cells(cast, text, cast.column in typed))
 
     known = dict(known)
     faults = {}
@@ -116,8 +119,8 @@ def cast_all(
         usual = _usual(pending, known, done)
         for cells, (value, evidence, found) in zip(pending, _read_carefully(usual), strict=True):
             name = cells.cast.column
-            if name in typed and not cells.typed:
-                value = columns[steps.value(name)].zip_with(typed[name], value)
+            if (native := typed.get(name)) is not None and not cells.typed:
+                value = columns[steps.value(name)].zip_with(native, value)
             columns[steps.value(name)] = value.alias(steps.value(name))
             faults[name, cells.typed] = [(cells.cast, fault, rows) for fault, rows in found]
             known[name] = known[name].union(evidence if learn else ())

@@ -9,11 +9,13 @@ from feedgate import steps
 from feedgate.gate.casting import Typed, cast_all, emptied, read_usual
 from feedgate.gate.checking import Columns, Failure, at_rows, entry, failures, findings_of
 from feedgate.gate.cleanse import Changed, cleanse
+from feedgate.gate.flaws import flawed_cells, with_flaws
+from feedgate.gate.hashes import link_hashes
 from feedgate.gate.job import CHANGES, FINDINGS, LINE, Job, Known, Part, among
-from feedgate.gate.spool import copied
 from feedgate.masks import mask
-from feedgate.read.table import NULLED, Place, Rows, Stray
+from feedgate.read.table import NULLED, Flaw, Place, Rows, Stray
 from feedgate.results import Cause
+from feedgate.spool import copied
 from feedgate.steps import Cast
 
 _RESCUES = pl.Schema({"line": pl.Int64, "rule": pl.String, "column": pl.String})
@@ -23,24 +25,45 @@ class Prepared(NamedTuple):
     columns: dict[str, pl.Series]  # line, and the three forms of each of the contract's columns
     changed: list[Changed]
     typed: Typed
+    flawed: list[tuple[Flaw, pl.Series]]  # the rows that have each flaw
 
 
 def prepare(rows: Rows, job: Job, known: Known) -> Prepared:
     cells, matched = rows.cells, job.binding.matched
     absent = pl.Series(dtype=pl.String).clear(cells.height if len(matched) < len(job.plan.casts) else 0)
     sent = {c.column: cells[str(matched[c.column])] if c.column in matched else absent for c in job.plan.casts}
-    kinds = {name: rows.typed[position] for name, position in matched.items() if position in rows.typed}
-    native = {c.column: kinds[c.column].eq_missing(c.kind) for c in job.plan.casts if c.column in kinds}
+    casts = job.plan.casts
+    native = _native(rows, job)
     # A cell in its type's usual spelling needs no cleaning, and reading it so is work that has to be done anyway.
-    casts, readings = job.plan.casts, job.readings(known)
-    strict = [cast.column for cast in casts if cast.strict and cast.column not in native]
-    usual = dict(zip(strict, read_usual([(readings[name], sent[name]) for name in strict]), strict=True))
+    strict = {
+        cast.column: cast.read(known[cast.column], cast.column in native)
+        for cast in casts
+        if cast.read and (native[cast.column] is None if cast.column in native else cast.strict)
+    }
+    usual = dict(zip(strict, read_usual([(reading, sent[name]) for name, reading in strict.items()]), strict=True))
     texts, changed = cleanse(sent, job.plan, rows.traits, {name: own.left for name, own in usual.items()})
     touched = {change.column for change in changed}
     texts |= emptied(texts, [c for c in casts if c.missing or c.column in touched or NULLED not in rows.traits])
+    flawed = flawed_cells(rows, job)
+    for flaw, own in flawed:
+        if (cause := job.flaws[flaw]).level == "error" and cause.column:
+            texts[cause.column] = texts[cause.column].clone().scatter(own, None)
     typed = cast_all(texts, casts, native, known, usual)
     as_sent = {steps.sent(name): text.alias(steps.sent(name)) for name, text in sent.items()}
-    return Prepared({"line": cells["line"], **as_sent, **typed.columns}, changed, typed)
+    return Prepared({"line": cells["line"], **as_sent, **typed.columns}, changed, typed, flawed)
+
+
+def _native(rows: Rows, job: Job) -> dict[str, pl.Series | None]:
+    """Where the source has typed cells as the contract does: which cells, or None for them all."""
+    native: dict[str, pl.Series | None] = {}
+    for cast in job.plan.casts:
+        kinds = rows.typed.get(job.binding.matched.get(cast.column, -1)) if cast.read else None
+        if isinstance(kinds, pl.Series) and (own := kinds.eq_missing(cast.kind)).any():
+            cells = rows.cells[str(job.binding.matched[cast.column])]
+            native[cast.column] = None if (own | cells.is_null()).all() else own
+        elif isinstance(kinds, str) and kinds == cast.kind:
+            native[cast.column] = None
+    return native
 
 
 def key_hash(names: Sequence[str]) -> pl.Expr:
@@ -52,11 +75,12 @@ def key_hash(names: Sequence[str]) -> pl.Expr:
 
 def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> tuple[Part, pl.DataFrame | None]:
     """The accepted rows come apart from the rest, since the caller chooses where they are kept."""
-    columns, changed, typed = prepare(rows, job, known)
+    columns, changed, typed, flawed = prepare(rows, job, known)
     plan, cells = job.plan, rows.cells
     failed = [Failure(cast.causes[fault], own, cast.detail) for cast, fault, own in typed.faults]
     failed += failures(columns, plan.checks, plan)
     findings = findings_of(failed, columns, plan, job.causes) if failed else FINDINGS.to_frame()
+    findings = with_flaws(findings, flawed, rows, columns, job)
     if job.table.heading.garbled:
         findings = findings.filter(~pl.col("value").str.contains("\ufffd").fill_null(False))
     for _, records in rows.doubts if plan.sensitive else ():
@@ -100,6 +124,7 @@ def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> tuple[Part,
         rescues=job.spool.hold(_rescues(changed, columns, job, typed.known)),
         keys=job.spool.hold(keys if plan.uniques else keys.clear()),
         runs=tuple(_run(unique.columns, columns) for unique in plan.uniques),
+        linked=job.spool.hold(link_hashes(columns, plan.linked)),
         accepted=None,
         accepted_lines=lines,
         changes=changes,

@@ -9,8 +9,9 @@ from feedgate import steps
 from feedgate.gate.checking import as_sent, entry
 from feedgate.gate.chunk import ascends, key_hash, prepare
 from feedgate.gate.job import LINE, Job, Part, among
-from feedgate.gate.spool import Held
-from feedgate.gate.threads import in_order
+from feedgate.results import unit_of
+from feedgate.spool import Held
+from feedgate.threads import in_order
 
 # More than this is split by hash, and taken a share at a time.
 HASHES_AT_ONCE = 8_000_000
@@ -134,12 +135,6 @@ def _amend(part: Part, suspects: Held, verdicts: pl.DataFrame, index: int, job: 
     rows = suspects.load(["line", "value", "entry", "custom"])
     failed = rows.filter(among(rows["line"], verdicts["line"][start:stop])).hstack(verdicts[start:stop].drop("line"))
     cause = pl.when("same").then(job.causes[unique.copy]).otherwise(job.causes[unique.conflict]).cast(pl.UInt32)
-    detail = pl.coalesce("custom", pl.format("See line {}.", "other"))
+    detail = pl.coalesce("custom", pl.format(f"See {unit_of(job.table.heading.read_as)} {{}}.", "other"))
     new = failed.select("line", cause.alias("cause"), "value", detail.alias("detail"), "entry")
-    part = part._replace(findings=job.spool.hold(pl.concat([part.findings.load(), new]).sort("line", "cause")))
-    if unique.conflict.level == "warning":
-        return part
-    lines = part.quarantine.load().merge_sorted(failed.select("line"), "line")
-    lines = lines.filter(LINE.ne_missing(LINE.shift()))
-    passed = part.passed - (lines.height - part.quarantine.height)
-    return part._replace(quarantine=job.spool.hold(lines), raws=(*part.raws, suspects), passed=passed, amended=True)
+    return part.amend(new, suspects, unique.conflict.level, job.spool)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from feedgate.gate.spool import Spool
+from feedgate.spool import Spool
 from feedgate.storage import sha256
 
 

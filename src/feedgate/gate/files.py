@@ -12,8 +12,8 @@ import polars as pl
 from feedgate.gate import outputs
 from feedgate.gate.early import EarlyFile, Written, write_parquet
 from feedgate.gate.run import Run
-from feedgate.gate.threads import in_order
 from feedgate.storage import sha256
+from feedgate.threads import in_order
 
 Format = Literal["parquet", "csv"]
 

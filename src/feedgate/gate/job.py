@@ -8,10 +8,10 @@ import polars as pl
 
 from feedgate import steps
 from feedgate.gate.early import Written
-from feedgate.gate.spool import Held, Spool
 from feedgate.read.header import Binding
-from feedgate.read.table import Place, Table
-from feedgate.results import Cause
+from feedgate.read.table import Flaw, Place, Table
+from feedgate.results import Cause, Level
+from feedgate.spool import Held, Spool
 from feedgate.steps import Evidence, Plan, Reading
 
 LINE = pl.col("line")
@@ -42,6 +42,7 @@ class Job:
     extra: Mapping[int, str]  # the unlisted columns that accepted rows may keep
     spool: Spool
     causes: Mapping[Cause, int]  # a finding holds its cause's number
+    flaws: Mapping[Flaw, Cause]  # those in the columns that matter
     keep: bool  # false when only the outcome is wanted, and no rows
 
     def readings(self, known: Known) -> dict[str, Reading]:
@@ -79,8 +80,19 @@ class Part(NamedTuple):
     rescues: Held  # line, rule, column
     keys: Held  # line, and a hash for each set of unique columns
     runs: tuple[pl.Series | None, ...]  # for each of those, its first and last value if the values only ascend
+    linked: Held  # line, and a long hash for each set of linked columns
     accepted: Held | Written | None
     accepted_lines: Held | None
     changes: Held | None
     passed: int  # rows with no error
     amended: bool = False  # `quarantine` has since taken lines that `accepted` still holds
+
+    def amend(self, findings: pl.DataFrame, raws: Held, level: Level, spool: Spool) -> "Part":
+        """With the findings of a check across rows. `raws` holds at least their rows."""
+        part = self._replace(findings=spool.hold(pl.concat([self.findings.load(), findings]).sort("line", "cause")))
+        if level == "warning":
+            return part
+        lines = self.quarantine.load().merge_sorted(findings.select("line"), "line")
+        lines = lines.filter(LINE.ne_missing(LINE.shift()))
+        passed = self.passed - (lines.height - self.quarantine.height)
+        return part._replace(quarantine=spool.hold(lines), raws=(*self.raws, raws), passed=passed, amended=True)

@@ -9,8 +9,8 @@ from polars.io.plugins import register_io_source
 from feedgate.gate.job import CHANGES, FINDINGS, LINE, Part, among
 from feedgate.gate.run import Run
 from feedgate.gate.tally import message
-from feedgate.gate.threads import in_order
 from feedgate.masks import masked
+from feedgate.threads import in_order
 
 _RULES = pl.List(pl.String)
 

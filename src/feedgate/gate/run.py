@@ -10,15 +10,16 @@ from feedgate.contract.model import Contract
 from feedgate.gate.chunk import check_chunk
 from feedgate.gate.duplicates import find_duplicates, has_repeats
 from feedgate.gate.early import EarlyFile
-from feedgate.gate.job import Job, Part
-from feedgate.gate.spool import Spool
+from feedgate.gate.flaws import flaw_causes
+from feedgate.gate.job import Job, Known, Part
 from feedgate.gate.tally import tally_changes, tally_findings
-from feedgate.gate.threads import in_order
-from feedgate.gate.verdict import judge
+from feedgate.gate.verdict import judge, unchecked
 from feedgate.read.header import TAGS, bind, judge_extra
 from feedgate.read.table import Place, Refused, Restart, Rows, Table
-from feedgate.results import FileFinding, Outcome
+from feedgate.results import Account, FileFinding, Outcome, Verdict
+from feedgate.spool import Spool
 from feedgate.steps import Evidence, Plan, Reading
+from feedgate.threads import in_order
 
 Progress = Callable[[float], None]
 
@@ -40,40 +41,68 @@ class Wanted(NamedTuple):
     parquet: bool
 
 
-def run_gate(
+class Checked(NamedTuple):
+    """A table that has had every check but its references, which may wait for other tables."""
+
+    name: str
+    contract: Contract
+    job: Job
+    parts: Sequence[Part]
+    whole: Sequence[FileFinding]
+    known: Known
+    unread: bool
+
+
+def check_table(
     name: str, table: Table, contract: Contract, plan: Plan, spool: Spool, wanted: Wanted, progress: Progress
-) -> Run:
+) -> Checked:
     try:
-        return _run(name, table, contract, plan, spool, wanted, progress)
+        return _check(name, table, contract, plan, spool, wanted, progress)
     except Restart as restart:
         table = restart.table
-    return _run(name, table, contract, plan, spool, wanted, progress)
+    return _check(name, table, contract, plan, spool, wanted, progress)
 
 
-def _run(
+def _check(
     name: str, table: Table, contract: Contract, plan: Plan, spool: Spool, wanted: Wanted, progress: Progress
-) -> Run:
+) -> Checked:
     heading = table.heading
     binding = bind(heading, contract, TAGS if wanted.tags else ())
     plan = plan.without(contract.columns.keys() - binding.matched.keys(), set(binding.missing))
-    numbers = {cause: number for number, cause in enumerate(dict.fromkeys([*table.causes, *plan.causes]))}
-    job = Job(
-        table, plan, binding, binding.extra if contract.extra_columns == "keep" else {}, spool, numbers, wanted.rows
-    )
+    extra = binding.extra if contract.extra_columns == "keep" else {}
+    flaws = flaw_causes(heading.flaws, binding, extra, contract)
+    causes = dict.fromkeys([*table.causes, *flaws.values(), *plan.causes])
+    job = Job(table, plan, binding, extra, spool, {cause: n for n, cause in enumerate(causes)}, flaws, wanted.rows)
     known = {cast.column: heading.evidence for cast in plan.casts if cast.read}
-    whole = [*heading.findings, *binding.findings]
+    whole = [*heading.findings, *binding.findings, *unchecked(contract)]
+    unread = not heading.names and any(cause.rejects for cause, _ in heading.findings)
     unsure = contract.columns and not all(heading.names[position] for position in job.extra)
     early = wanted.parquet and not (wanted.tags or unsure or any(cause.rejects for cause, _ in whole))
     try:
         parts = find_duplicates(_check_chunks(job, known, early, progress), job)
     except Refused as refusal:
         # How many rows came before the fault would depend on the size of a chunk.
-        parts, known = [], dict.fromkeys(known, heading.evidence)
+        parts, known, unread = [], dict.fromkeys(known, heading.evidence), True
         whole.append(refusal.finding)
+    return Checked(name, contract, job, parts, whole, known, unread)
 
-    extra, about_extra = judge_extra(heading, binding, contract, {n for part in parts for n in part.filled})
-    verdict, account, about_limits = judge(parts, whole + about_extra, contract)
-    whole += about_extra + about_limits
+
+def _judged(checked: Checked) -> tuple[Verdict, Account, list[FileFinding], dict[int, str]]:
+    _, contract, job, parts, whole, _, unread = checked
+    filled = {position for part in parts for position in part.filled}
+    extra, about_extra = judge_extra(job.table.heading, job.binding, contract, filled)
+    verdict, account, about_limits = judge(parts, [*whole, *about_extra], contract, unread)
+    return verdict, account, [*whole, *about_extra, *about_limits], extra
+
+
+def is_rejected(checked: Checked) -> bool:
+    return _judged(checked)[0] == "rejected"
+
+
+def finish(checked: Checked) -> Run:
+    name, contract, job, parts, _, known, _ = checked
+    heading, binding, plan = job.table.heading, job.binding, job.plan
+    verdict, account, whole, extra = _judged(checked)
     readings = job.readings(known)
     read_as: dict[str, Any] = dict(heading.read_as)
     if "blank_lines" in read_as:

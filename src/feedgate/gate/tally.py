@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from feedgate.gate.job import LINE, Job, Part
-from feedgate.gate.spool import copied
 from feedgate.masks import mask
 from feedgate.results import Cause, ChangeTally, Example, FileFinding, Tally
+from feedgate.spool import copied
 from feedgate.words import loose, shortened
 
 SAMPLED = 1000  # findings of each cause

@@ -5,19 +5,29 @@ from collections.abc import Sequence
 from feedgate.contract.coherence import most_quarantined
 from feedgate.contract.model import Contract
 from feedgate.gate.job import Part
-from feedgate.results import Account, FileFinding, Verdict, rejection
+from feedgate.results import Account, Cause, FileFinding, Verdict, rejection
 from feedgate.words import counted
 
 
+def unchecked(contract: Contract) -> list[FileFinding]:
+    if not contract.unchecked:
+        return []
+    shown = [text.rstrip(".") for text in contract.unchecked[:5]]
+    more = f"; and {len(contract.unchecked) - 5:,} more" if contract.unchecked[5:] else ""
+    problem = f"Part of what was agreed was not checked: {'; '.join(shown)}{more}."
+    fix = "The sender need do nothing. The contract's owner can restate these rules, or remove them from it."
+    return [FileFinding(Cause("not_checked", problem, fix, level="warning"))]
+
+
 def judge(
-    parts: Sequence[Part], whole: Sequence[FileFinding], contract: Contract
+    parts: Sequence[Part], whole: Sequence[FileFinding], contract: Contract, unread: bool
 ) -> tuple[Verdict, Account, list[FileFinding]]:
-    """Also gives the findings about the contract's limits."""
+    """Also gives the findings about the contract's limits. `unread` says that a fault stopped the reading."""
     read, deleted = sum(part.read for part in parts), sum(part.deleted for part in parts)
     passed, quarantined = sum(part.passed for part in parts), sum(part.quarantine.height for part in parts)
     limits, rows = contract.limits, read - deleted
     least = 1 if limits.min_rows is None else limits.min_rows
-    unread = any(cause.rule in ("empty_file", "unreadable", "truncated", "encoding") for cause, _ in whole)
+    unread = unread or any(cause.rule in ("unreadable", "truncated", "encoding") for cause, _ in whole)
     findings = []
     if not rows and least:
         if not unread:

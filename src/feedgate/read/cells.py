@@ -119,3 +119,15 @@ def _parse(records: pl.DataFrame, dialect: Dialect, width: int, quote: str | Non
         missing_columns="insert",
     )
     return records.hstack(cells.rechunk())
+
+
+def as_csv(width: int) -> pl.Expr:
+    """A row of cells as a line of CSV, to stand for a record that did not come as a line of text."""
+    cells = [pl.col(name).fill_null("") for name in positions(width)]
+    written = [
+        pl.when(cell.str.contains('[",\r\n]'))
+        .then('"' + cell.str.replace_all('"', '""', literal=True) + '"')
+        .otherwise(cell)
+        for cell in cells
+    ]
+    return pl.concat_str(written, separator=",") if written else pl.lit("")

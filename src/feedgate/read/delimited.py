@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 import polars as pl
 
@@ -17,7 +16,6 @@ from feedgate.read.shortcut import Shortcut
 from feedgate.read.source import Text
 from feedgate.read.table import ASCII, NULLED, Heading, Place, Restart, Rows, Stray, Table
 from feedgate.results import Cause
-from feedgate.storage import sha256
 from feedgate.words import counted
 
 CHUNK_BYTES = 30 << 20
@@ -39,11 +37,8 @@ _SWALLOWED = Cause(
 
 
 class Delimited:
-    def __init__(
-        self, original: Path, text: Text, contract: Contract, hashed: bool, reopen: Callable[[], Table]
-    ) -> None:
-        self._original = original
-        self._hashed = hashed and text.path == original
+    def __init__(self, text: Text, contract: Contract, hashed: bool, reopen: Callable[[], Table]) -> None:
+        self._hashed = hashed
         self._digest: str | None = None
         self._reopen = reopen
         self._path = text.path
@@ -62,15 +57,15 @@ class Delimited:
         self.heading = Heading(
             layout.names,
             line,
-            text.read_as | found | ({"space_after_separator": True} if layout.dialect.spaced else {}),
-            [*text.findings, *layout.findings],
+            found | ({"space_after_separator": True} if layout.dialect.spaced else {}),
+            layout.findings,
             frozenset({"point"} if separator == "," and width > 1 else ()),
             named=bool(line) or not contract.file.header,
             garbled=text.garbled,
         )
 
-    def sha256(self) -> str:
-        return self._digest or sha256(self._original)
+    def sha256(self) -> str | None:
+        return self._digest
 
     def chunks(self) -> Iterator[tuple[Place, float, Callable[[], Rows]]]:
         layout, size = self._layout, self._path.stat().st_size

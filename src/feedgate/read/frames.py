@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from feedgate.errors import FeedgateError
-from feedgate.read.cells import positions
-from feedgate.read.table import Heading, Place, Rows
+from feedgate.read.cells import as_csv, positions
+from feedgate.read.table import KIND, Heading, Place, Rows
 from feedgate.results import Cause
 from feedgate.words import quoted
 
 CHUNK_CELLS = 2_000_000
+_READ_AS = {"format": "frame", "numbered_by": "row"}
 
 
 class _Column(NamedTuple):
@@ -32,8 +33,8 @@ class Frame:
     def __init__(self, source: Any) -> None:
         self._columns = _columns(source)
         self._height = self._columns[0].values.len() if self._columns else 0
-        self.heading = Heading([column.name.strip() for column in self._columns], None, {"format": "frame"})
-        self._raw = _as_csv(len(self._columns))
+        self.heading = Heading([column.name.strip() for column in self._columns], None, _READ_AS)
+        self._raw = as_csv(len(self._columns))
 
     def sha256(self) -> None:
         return None
@@ -52,11 +53,8 @@ class Frame:
         line = pl.int_range(place.line, place.line + place.lines, eager=True) if lines is None else lines
         names = positions(len(self._columns))
         texts = [_text(part(column.values)).alias(name) for name, column in zip(names, self._columns, strict=True)]
-        typed = {
-            position: pl.repeat(kind, line.len(), eager=True) if isinstance(kind, str) else part(kind)
-            for position, (_, _, kind) in enumerate(self._columns)
-            if kind is not None
-        }
+        kinds = {position: column.typed for position, column in enumerate(self._columns) if column.typed is not None}
+        typed = {position: kind if isinstance(kind, str) else part(kind) for position, kind in kinds.items()}
         return Rows(pl.DataFrame([line.alias("line"), *texts]), line.len(), typed=typed, raw=self._raw)
 
 
@@ -102,7 +100,7 @@ def _of_objects(name: str, values: list[Any]) -> _Column:
         )
     except UnicodeError:
         raise FeedgateError(f"The column {quoted(name)} holds bytes or text that are not valid UTF-8.") from None
-    kinds = pl.Series([_kind(value.__class__) for value in values], dtype=pl.String)
+    kinds = pl.Series([_kind(value.__class__) for value in values], dtype=KIND)
     return _Column(name, texts, kinds if kinds.count() else None)
 
 
@@ -134,15 +132,3 @@ def _text(values: pl.Series) -> pl.Series:
         # pandas turns a column of whole numbers into floats as soon as one cell is empty.
         return values.cast(pl.String).str.strip_suffix(".0")
     return values.dt.to_string("iso") if values.dtype in (pl.Datetime, pl.Time) else values.cast(pl.String)
-
-
-def _as_csv(width: int) -> pl.Expr:
-    """A frame's row as a line of CSV, to stand for the record as it came."""
-    cells = [pl.col(name).fill_null("") for name in positions(width)]
-    written = [
-        pl.when(cell.str.contains('[",\r\n]'))
-        .then('"' + cell.str.replace_all('"', '""', literal=True) + '"')
-        .otherwise(cell)
-        for cell in cells
-    ]
-    return pl.concat_str(written, separator=",") if written else pl.lit("")

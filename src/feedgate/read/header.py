@@ -38,7 +38,7 @@ def bind(heading: Heading, contract: Contract, reserved: Collection[str] = ()) -
             problem = f"The header names {quoted(name)} more than once, at positions {_numbered(same)}."
             fix = "Give each column a name of its own, or remove the spare one."
             findings.append(rejection("duplicate_column", problem, fix, heading.line, name))
-    matched = _match(names, [position for position in range(len(names)) if position not in explained], contract)
+    matched = match(names, [position for position in range(len(names)) if position not in explained], contract)
 
     taken = {folded(name) for name in (*contract.columns, *reserved)}
     extra = {}
@@ -72,7 +72,7 @@ def _grouped(names: Sequence[str], positions: Collection[int], key: Callable[[st
     return groups
 
 
-def _match(names: Sequence[str], free: list[int], contract: Contract) -> dict[str, int]:
+def match(names: Sequence[str], free: Collection[int], contract: Contract) -> dict[str, int]:
     """Closer spellings choose first, and a match counts only when neither side has another as close."""
     matched: dict[str, int] = {}
     for key in (folded, loose):

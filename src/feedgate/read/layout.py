@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from feedgate.contract.coherence import stated_separator
 from feedgate.contract.model import Contract
-from feedgate.read import limits, titles
+from feedgate.read import titles
 from feedgate.read.dialect import SEPARATORS, Dialect
-from feedgate.read.sample import RARE_SEPARATORS, Trial, choose, named_columns, take_sample
+from feedgate.read.naming import given_names, header_faults, named_columns
+from feedgate.read.sample import RARE_SEPARATORS, Trial, choose, take_sample
 from feedgate.read.source import Text
 from feedgate.read.table import Refused
 from feedgate.read.titles import Row
-from feedgate.results import Cause, FileFinding, rejection
-from feedgate.words import counted, listed, quoted
+from feedgate.results import FileFinding, rejection
+from feedgate.words import listed, quoted
 
 
 class Layout(NamedTuple):
@@ -37,15 +38,7 @@ def find_layout(text: Text, contract: Contract) -> Layout:
     _refuse_quoted_lines(trial, contract)
     header = None if index is None else trial.rows[index]
     rows = trial.rows if index is None else trial.rows[index + 1 :]
-    if header:
-        given = [cell.strip() for cell in header.cells]
-    elif contract.file.header:
-        given = [""] * titles.usual_width(rows)
-    else:
-        given = _by_position(contract, titles.usual_width(rows))
-    if len(given) > limits.COLUMNS:
-        problem = f"The file has {len(given):,} columns, and the limit is {limits.COLUMNS:,}."
-        raise Refused(rejection("unreadable", problem, "Check that each row is on a line of its own."))
+    given = given_names(trial.rows, index, contract)
     names = _fit(given, rows)
 
     above = header.line - 1 - sample.skipped if header else int(bool(sample.declared))
@@ -63,11 +56,6 @@ def find_layout(text: Text, contract: Contract) -> Layout:
         sum(map(len, sample.lines)) / max(1, sum(len(row.cells) for row in trial.rows)),
         [*_separator_faults(trial, contract), *_header_faults(trial, index, contract)],
     )
-
-
-def _by_position(contract: Contract, width: int) -> list[str]:
-    names = list(contract.columns)
-    return names[:width] if all(contract.columns[name].optional for name in names[width:]) else names
 
 
 def _fit(names: list[str], rows: Sequence[Row]) -> list[str]:
@@ -115,32 +103,7 @@ def _separator_faults(trial: Trial, contract: Contract) -> Iterator[FileFinding]
 
 
 def _header_faults(trial: Trial, index: int | None, contract: Contract) -> Iterator[FileFinding]:
-    file = contract.file
-    if index is None:
-        if file.header:
-            line = file.header_line or next((row.line for row in trial.rows if len(row.filled) > 1), 1)
-            columns = listed(list(contract.columns))
-            problem = "No line names the columns." if columns else f"Line {line} looks like data, not a header."
-            fix = (
-                f"Add a header that names {columns or 'the columns'}. A feed with no header needs "
-                "`file: {header: false}` in its contract, and one with unusual names needs them under `columns`."
-            )
-            yield rejection("header_missing", problem, fix, line)
-        return
-    line = trial.rows[index].line
-    if line in trial.broken:
+    if index is not None and (line := trial.rows[index].line) in trial.broken:
         problem = "A quote mark in the header is not closed, or has text after it."
         yield rejection("unreadable", problem, 'Close the quote, and double ("") any inside.', line)
-    if file.header_line and line != file.header_line:
-        problem = f"The header is on line {line}, but it must be on line {file.header_line}."
-        yield rejection("header_not_first", problem, f"Move it to line {file.header_line}.", line)
-    elif not file.header_line and (data := titles.data_above(trial.rows, index)):
-        problem = f"The header is on line {line}, below {counted(data, 'line')} that may be data."
-        fix = f"Move the header to the top. For titles, the contract can say `file: {{header_line: {line}}}`."
-        yield rejection("header_not_first", problem, fix, line)
-    if not contract.columns and (rival := titles.rival_header(trial.rows, index)):
-        problem = (
-            f"Line {line} was taken for the header, but line {rival.line} looks like one too. It was read as a row."
-        )
-        fix = "Keep one header, at the top of the file, or use a contract that names the columns."
-        yield FileFinding(Cause("stray_row", problem, fix, level="warning"), rival.line)
+    yield from header_faults(trial.rows, index, contract, "line")

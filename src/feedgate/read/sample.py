@@ -9,9 +9,9 @@ from feedgate.contract.model import Contract
 from feedgate.read import limits, titles
 from feedgate.read.cut import too_long
 from feedgate.read.dialect import SEPARATORS, Dialect
+from feedgate.read.naming import header_index, named_header
 from feedgate.read.source import Text
 from feedgate.read.titles import Row
-from feedgate.words import loose
 
 RARE_SEPARATORS = ":~^ \x01\x1f"
 
@@ -104,38 +104,10 @@ def _evenness(trial: Trial, width: int) -> int:
 
 
 def _find_header(trials: Sequence[Trial], sample: Sample, contract: Contract) -> tuple[Trial, int | None]:
-    matched, trial, index = _named_header(trials, contract)
-    if matched < min(2, len(contract.columns)):
+    named = named_header([trial.rows for trial in trials], contract)
+    trial = trials[named.reading]
+    if named.columns < min(2, len(contract.columns)):
         rare = [sample.read(Dialect(mark)) for mark in RARE_SEPARATORS if mark in "".join(sample.lines[:20])]
-        if (other := _named_header([trial, *rare], contract))[0] >= 2:
-            matched, trial, index = other
-    if contract.has_secrets and matched < min(2, sum(not column.optional for column in contract.columns.values())):
-        return trial, None  # findings quote a header, and this line may be a row
-    if matched:
-        return trial, index
-    stated = [n for n, row in enumerate(trial.rows) if row.line == contract.file.header_line]
-    if stated:
-        return trial, stated[0] if titles.contrast(trial.rows, stated[0]) >= 0 else None
-    return trial, titles.header_index(trial.rows)
-
-
-def named_columns(cells: Sequence[str], contract: Contract) -> set[str]:
-    keys = {loose(cell) for cell in cells[: limits.COLUMNS] if len(cell) < 1000}
-    columns = contract.columns.items()
-    return {name for name, column in columns if any(loose(text) in keys for text in (name, *column.aliases))}
-
-
-def _named_header(trials: Sequence[Trial], contract: Contract) -> tuple[int, Trial, int]:
-    """The row that names the contract's columns: how many, under which separator, and its index."""
-    needed = {name for name, column in contract.columns.items() if not column.optional}
-    best, enough = (0, trials[0], 0), False
-    for index in range(max(len(trial.rows) for trial in trials) if contract.columns else 0):
-        # Below a good header, only a second row of names can be better. Anything later would drop rows as titles.
-        if best[0] == len(contract.columns) or (enough and index > best[2] + 1):
-            break
-        for trial in (trial for trial in trials if index < len(trial.rows)):
-            named = named_columns(trial.rows[index].cells, contract)
-            # One cell of a row of data may happen to spell a column's name.
-            if len(named) > best[0] and (len(named) > 1 or titles.contrast(trial.rows, index) >= 0):
-                best, enough = (len(named), trial, index), 2 * len(named & needed) > len(needed)
-    return best
+        if (other := named_header([trial.rows, *(own.rows for own in rare)], contract)).columns >= 2:
+            named, trial = other, [trial, *rare][other.reading]
+    return trial, header_index(trial.rows, contract, named)

@@ -31,7 +31,7 @@ _PAGE = Markup("""<!doctype html>
 {account}
 </header>
 {sections}
-<footer>Checked by feedgate. Lines are numbered as a text editor shows them.</footer>
+<footer>Checked by feedgate. {numbering}</footer>
 </main>
 </body>
 </html>
@@ -40,11 +40,11 @@ _PAGE = Markup("""<!doctype html>
 
 def as_html(outcome: Outcome, shown: Exhibits) -> str:
     sections = [
-        _section(section.title, _all(_cause(tally, section.tone) for tally in section.tallies))
+        _section(section.title, _all(_cause(tally, section.tone, outcome.unit) for tally in section.tallies))
         for section in story.sections(outcome)
     ]
     if shown.faults:
-        sections.append(_section("Where the faults are", _fault_map(shown.faults)))
+        sections.append(_section("Where the faults are", _fault_map(shown.faults, outcome.unit)))
     if shown.rows:
         sections.append(_section("The faults in their rows", _rows(shown, outcome)))
     for title, sentences in (("What was changed", story.changes(outcome)), ("How it was read", story.reading(outcome))):
@@ -60,6 +60,7 @@ def as_html(outcome: Outcome, shown: Exhibits) -> str:
         headline=story.headline(outcome),
         account=_account(outcome) + _note(story.privacy(outcome)),
         sections=_all(sections),
+        numbering=story.numbering(outcome),
     )
 
 
@@ -97,10 +98,11 @@ def _account(outcome: Outcome) -> Markup:
     return _html(template, bar, counted(outcome.rows.read, "row"), items)
 
 
-def _cause(tally: Tally, tone: str) -> Markup:
+def _cause(tally: Tally, tone: str, unit: str) -> Markup:
     examples = _all(
         _html(
-            '<li><span class="line">Line {}</span> <span><samp>{}</samp> <span class="note">{}</span></span></li>',
+            '<li><span class="line">{} {}</span> <span><samp>{}</samp> <span class="note">{}</span></span></li>',
+            unit.title(),
             example.line,
             _value(example.value),
             visible(story.aside(example, tally)),
@@ -111,14 +113,14 @@ def _cause(tally: Tally, tone: str) -> Markup:
         '<article class="{}">\n<h3>{}</h3>\n{}{}{}\n<p class="fix"><b>Fix</b> <span>{}</span></p>\n</article>',
         tone,
         visible(tally.cause.problem),
-        _note(story.where(tally, 20)),
+        _note(story.where(tally, unit, 20)),
         _html('<ul class="examples">{}</ul>', examples) if examples else "",
         _note(story.sampling(tally, len(tally.examples))),
         _prose(story.advice(tally)),
     )
 
 
-def _fault_map(faults: FaultMap) -> Markup:
+def _fault_map(faults: FaultMap, unit: str) -> Markup:
     totals: Counter[str | None] = Counter()
     for (column, _, _), total in faults.counts.items():
         totals[column] += total
@@ -130,7 +132,7 @@ def _fault_map(faults: FaultMap) -> Markup:
         if not errors + warnings:
             return Markup("<span></span>")
         stop = min(start + faults.step - 1, faults.last)
-        lines = f"Line {start:,}" if stop == start else f"Lines {start:,} to {stop:,}"
+        lines = f"{unit.title()} {start:,}" if stop == start else f"{unit.title()}s {start:,} to {stop:,}"
         depth = min(1, 0.35 + 0.65 * math.log1p(errors + warnings) / most)
         template = '<span class="{}" style="opacity:{:.2f}" title="{}: {}"></span>'
         return _html(template, "error" if errors else "warning", depth, lines, counted(errors + warnings, "finding"))
@@ -145,7 +147,8 @@ def _fault_map(faults: FaultMap) -> Markup:
         )
         for column in columns[:_MAP_COLUMNS]
     )
-    axis = _html('<span></span><span class="axis"><span>line {:,}</span><span>line {:,}</span></span>', *faults[:2])
+    template = '<span></span><span class="axis"><span>{0} {1:,}</span><span>{0} {2:,}</span></span>'
+    axis = _html(template, unit, faults.first, faults.last)
     rest = f" These are the {_MAP_COLUMNS} with the most, of {len(columns):,}." if columns[_MAP_COLUMNS:] else ""
     key = f"Each strip is one column, from the top of the file to its end. Stronger colour means more faults.{rest}"
     return _html(
@@ -162,8 +165,9 @@ def _rows(shown: Exhibits, outcome: Outcome) -> Markup:
     )
     return _html(
         '{}<div class="scroll" tabindex="0" role="region" aria-label="Rows with faults"><table>\n'
-        '<thead><tr><th scope="col">Line</th>{}</tr></thead>\n{}\n</table></div>',
+        '<thead><tr><th scope="col">{}</th>{}</tr></thead>\n{}\n</table></div>',
         _note(f"{key}The cells at fault are marked. Scroll sideways if some columns are out of view."),
+        outcome.unit.title(),
         head,
         body,
     )

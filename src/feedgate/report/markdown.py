@@ -20,23 +20,24 @@ def as_markdown(outcome: Outcome) -> str:
     for section in story.sections(outcome):
         blocks.append(f"## {section.title}")
         for tally in section.tallies:
-            blocks += _cause(tally)
+            blocks += _cause(tally, outcome.unit)
     if outcome.findings:
-        blocks.append("Every finding is in `findings.csv`. Lines are numbered as a text editor shows them.")
+        blocks.append(f"Every finding is in `findings.csv`. {story.numbering(outcome)}")
     for title, sentences in (("What was changed", story.changes(outcome)), ("How it was read", story.reading(outcome))):
         if sentences:
             blocks += [f"## {title}", "\n".join(f"- {_prose(sentence)}" for sentence in sentences)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _cause(tally: Tally) -> list[str]:
+def _cause(tally: Tally, unit: str) -> list[str]:
     examples = [
-        f"- Line {example.line}: {_code(shortened(example.value, 200))} {_prose(story.aside(example, tally))}".rstrip()
+        f"- {unit.title()} {example.line}: {_code(shortened(example.value, 200))} "
+        f"{_prose(story.aside(example, tally))}".rstrip()
         for example in story.examples(tally)
     ]
     return [
         f"### {_prose(tally.cause.problem)}",
-        " ".join(filter(None, [_prose(story.where(tally, 20)), f"(rule {_code(tally.cause.rule)})"])),
+        " ".join(filter(None, [_prose(story.where(tally, unit, 20)), f"(rule {_code(tally.cause.rule)})"])),
         "\n".join(examples),
         story.sampling(tally, len(tally.examples)),
         f"**Fix:** {_prose(story.advice(tally))}",

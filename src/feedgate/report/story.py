@@ -69,16 +69,20 @@ def advice(tally: Tally) -> str:
     return tally.message if tally.cause.custom else tally.cause.fix
 
 
-def where(tally: Tally, most: int = 10) -> str:
+def where(tally: Tally, unit: str, most: int = 10) -> str:
     """How many rows, and on which lines."""
     if not tally.lines:
         return ""
     shown = [str(line) for line in tally.lines[:most]]
     if tally.total > len(shown):
         shown.append(f"{tally.total - len(shown):,} more")
-    lines = f"line{'s' if tally.total > 1 else ''} {listed(shown, most=most + 1)}"
+    lines = f"{unit}{'s' if tally.total > 1 else ''} {listed(shown, most=most + 1)}"
     column = f", in the column headed {quoted(tally.header)}" if tally.header else ""
-    return f"{counted(tally.total, 'row')}{column}: {lines}" if tally.examples else lines.capitalize()
+    return (
+        f"{counted(tally.total, 'record' if unit == 'record' else 'row')}{column}: {lines}"
+        if tally.examples
+        else lines.capitalize()
+    )
 
 
 def examples(tally: Tally) -> list[Example]:
@@ -107,18 +111,35 @@ def changes(outcome: Outcome) -> list[str]:
     return told
 
 
-def reading(outcome: Outcome) -> list[str]:
-    facts, told = outcome.read_as, []
+def numbering(outcome: Outcome) -> str:
+    if "sheet" in outcome.read_as:
+        return "Rows are numbered as in the sheet."
+    if outcome.unit == "line":
+        return "Lines are numbered as a text editor shows them."
+    return f"{outcome.unit.title()}s are counted from 1."
+
+
+def _source(outcome: Outcome) -> str:
+    facts = outcome.read_as
+    header = f"the header on {outcome.unit} {facts['header_line']}" if facts.get("header_line") else "no header"
     if "separator" in facts:
         separator = SEPARATORS.get(facts["separator"])
-        header = f"the header on line {facts['header_line']}" if facts["header_line"] else "no header"
         between = f"{separator}s" if separator else quoted(facts["separator"])
-        told.append(f"Read as {facts['encoding'].upper()} text, with {between} between the cells and {header}.")
-        passed = [
-            counted(facts[f"{kind}_lines"], f"{kind} line") for kind in ("title", "blank") if facts[f"{kind}_lines"]
-        ]
-        if passed:
-            told.append(f"Not counted as rows: {listed(passed)}.")
+        return f"Read as {facts['encoding'].upper()} text, with {between} between the cells and {header}."
+    if "sheet" in facts:
+        return f"Read from the sheet {quoted(facts['sheet'])}, with {header}."
+    if "header_line" in facts:
+        return f"Read as {facts['encoding'].upper()} text in columns of fixed width, with {header}."
+    if facts.get("records"):
+        return f"Read as {facts['format'].upper()}, with a row for each record in {quoted(facts['records'])}."
+    return ""
+
+
+def reading(outcome: Outcome) -> list[str]:
+    facts, told = outcome.read_as, [text for text in [_source(outcome)] if text]
+    kinds = [kind for kind in ("title", "blank") if facts.get(f"{kind}_lines")]
+    if passed := [counted(facts[f"{kind}_lines"], f"{kind} {outcome.unit}") for kind in kinds]:
+        told.append(f"Not counted as data: {listed(passed)}.")
     readings = {
         ("date_order", "day-first"): "Dates were read with the day first",
         ("date_order", "month-first"): "Dates were read with the month first",

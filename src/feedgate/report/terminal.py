@@ -12,8 +12,9 @@ _EXAMPLES = 3
 
 
 def as_text(outcome: Outcome, width: int, colour: bool) -> str:
+    feed = f" ({outcome.feed})" if outcome.read_as.get("feed_by") else ""
     lines = [
-        (f"{outcome.file}: {story.TITLES[outcome.verdict]}", 0, outcome.verdict),
+        (f"{outcome.file}{feed}: {story.TITLES[outcome.verdict]}", 0, outcome.verdict),
         (story.headline(outcome), 0, ""),
         (story.account(outcome.rows), 0, ""),
     ]
@@ -21,7 +22,7 @@ def as_text(outcome: Outcome, width: int, colour: bool) -> str:
     for section in story.sections(outcome):
         lines += [("", 0, ""), (section.title, 0, section.tone)]
         for tally in section.tallies[:_CAUSES]:
-            lines += [("", 0, ""), *_cause(tally)]
+            lines += [("", 0, ""), *_cause(tally, outcome.unit)]
         if more := section.tallies[_CAUSES:]:
             lines += [("", 0, ""), (f"And {len(more):,} more, which --json and the reports of --out list.", 2, "")]
     changes = story.changes(outcome)
@@ -47,9 +48,9 @@ def as_text(outcome: Outcome, width: int, colour: bool) -> str:
     return "\n".join(drawn(*line) for line in lines)
 
 
-def _cause(tally: Tally) -> list[tuple[str, int, str]]:
-    details = [story.where(tally)]
+def _cause(tally: Tally, unit: str) -> list[tuple[str, int, str]]:
+    details = [story.where(tally, unit)]
     for example in story.examples(tally)[:_EXAMPLES]:
-        details.append(f"- line {example.line}: {quoted(example.value)}  {story.aside(example, tally)}")
+        details.append(f"- {unit} {example.line}: {quoted(example.value)}  {story.aside(example, tally)}")
     details += [story.sampling(tally, _EXAMPLES), f"Fix: {story.advice(tally)}"]
     return [(f"{tally.cause.problem} [{tally.cause.rule}]", 2, "bold"), *((text, 4, "") for text in details if text)]

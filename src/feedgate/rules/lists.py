@@ -1,7 +1,6 @@
 """Allowed and forbidden values that a contract keeps in a file."""
 
-import tempfile
-from itertools import count
+from contextlib import closing
 from pathlib import Path
 
 import webencodings
@@ -10,8 +9,9 @@ from feedgate.contract.model import Column, Contract, Texts, ValueFile
 from feedgate.contract.origin import Invalid
 from feedgate.errors import FeedgateError, attempting
 from feedgate.read.header import bind
-from feedgate.read.opening import open_table
+from feedgate.read.opening import Opened
 from feedgate.read.table import Refused, Restart
+from feedgate.spool import Spool
 
 
 def listed_values(given: Texts | ValueFile, folder: Path) -> list[str]:
@@ -40,16 +40,19 @@ def _lines(path: Path) -> list[str]:
 def _column(path: Path, name: str) -> list[str]:
     contract = Contract(columns={name: Column()})
     texts: list[str] = []
-    with tempfile.TemporaryDirectory() as scratch:
-        numbers = count()
-        table = open_table(path, contract, None, lambda: Path(scratch, str(next(numbers))))
+    with closing(Spool()) as spool, attempting(f"read {path}"):
+        table = Opened(path, path.name, spool).table(contract)
         binding = bind(table.heading, contract)
         for finding in (*table.heading.findings, *binding.findings):
-            raise Refused(finding)
+            if finding.cause.rejects:
+                raise Refused(finding)
         for _, _, work in table.chunks():
             rows = work()
             for cause, records in rows.unparsed:
                 if records.height:
                     raise Invalid(f"{path.name}, line {records['line'][0]}: {cause.problem}")
+            for flaw, lines in rows.flaws.items():
+                if lines.len() and flaw.position == binding.matched[name]:
+                    raise Invalid(f"{path.name}, row {lines[0]}: {name} {flaw.problem}.")
             texts += rows.cells[str(binding.matched[name])].drop_nulls().to_list()
     return texts

@@ -1,11 +1,12 @@
 """A contract to its plan. Every expression is tried here, before any data is read."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import PurePath
 
 import polars as pl
 
 from feedgate import steps
-from feedgate.contract.model import Contract, Rule
+from feedgate.contract.model import Contract, Reference, Rule
 from feedgate.contract.origin import Origin
 from feedgate.results import Cause, Level
 from feedgate.rules.casts import cast_of
@@ -13,7 +14,7 @@ from feedgate.rules.cleaning import default_changes
 from feedgate.rules.columns import KEYWORDS, Cell
 from feedgate.rules.messages import shown, template
 from feedgate.rules.sql import condition
-from feedgate.steps import Check, Plan, Unique
+from feedgate.steps import Check, Link, Plan, Unique
 from feedgate.words import listed
 
 
@@ -35,10 +36,14 @@ def compile_plan(contract: Contract, origin: Origin) -> Plan:
     dtypes = {cast.column: cast.read(frozenset(), False).dtype if cast.read else pl.String() for cast in casts}
     for index, rule in enumerate(contract.rules):
         checks += _rule_checks(rule, index, contract, dtypes, origin)
+    links = []
+    for index, reference in enumerate(contract.references):
+        with origin.at("references", index, "message"):
+            links.append(_link(reference, template(reference.message, contract)))
     origin.raise_mistakes()
     sensitive = frozenset(name for name, column in contract.columns.items() if column.sensitive)
     changes = tuple(default_changes(contract))
-    return Plan(changes, tuple(casts), tuple(checks), tuple(uniques.values()), contract.key, sensitive)
+    return Plan(changes, tuple(casts), tuple(checks), tuple(uniques.values()), contract.key, sensitive, tuple(links))
 
 
 def _column_checks(cell: Cell, in_key: bool, message: pl.Expr | None, origin: Origin) -> Iterator[Check]:
@@ -65,6 +70,18 @@ def _unique(names: tuple[str, ...], level: Level, message: pl.Expr | None = None
     conflict = Cause("unique", problem, fix, ", ".join(names), level, cells=names, custom=message is not None)
     problem = f"The row is a copy of an earlier one with the same {listed(names)}."
     return Unique(names, conflict, conflict._replace(problem=problem, fix="Remove the copy."), message)
+
+
+def _link(reference: Reference, message: pl.Expr | None) -> Link:
+    names, to = reference.columns, reference.to
+    place = reference.feed or (PurePath(reference.file).name if reference.file else "this file")
+    subject = f"{listed(names)} {'refer' if names[1:] else 'refers'} to"
+    problem = f"{subject} something that is not there: no row of {place} has this {listed(to)}."
+    fix = "Correct the value." if reference.file else f"Correct the value, or add the missing row to {place}."
+    unknown = Cause("references", problem, fix, ", ".join(names), reference.level, cells=names)
+    problem = f"{subject} a row of {place} that was quarantined or withheld itself."
+    refused = unknown._replace(problem=problem, fix=f"Fix that row of {place}, and send both again.")
+    return Link(names, to, unknown._replace(custom=message is not None), refused, message)
 
 
 def _rule_checks(
