@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import feedgate
-from feedgate.read import delimited, frames
+from feedgate.read import delimited, fixed, sliced
 
 settings.register_profile(
     "quick",
@@ -37,6 +37,18 @@ def write(tmp_path):
 
 
 @pytest.fixture
+def contracts(write, tmp_path):
+    """A folder of contracts, from their YAML by name."""
+
+    def contracts(texts):
+        for name, text in texts.items():
+            write(text, f"feeds/{name}.yaml")
+        return tmp_path / "feeds"
+
+    return contracts
+
+
+@pytest.fixture
 def check(write):
     """Check a file's content, or a frame, against a contract's YAML."""
 
@@ -51,7 +63,8 @@ def check(write):
 def chunk_size(monkeypatch):
     def set_to(size):
         monkeypatch.setattr(delimited, "CHUNK_BYTES", size)
-        monkeypatch.setattr(frames, "CHUNK_CELLS", size)
+        monkeypatch.setattr(fixed, "CHUNK_BYTES", size)
+        monkeypatch.setattr(sliced, "CHUNK_CELLS", size)
 
     return set_to
 

@@ -99,7 +99,7 @@ class Detector:
             problem = f"No header in the file names any column of {feeds}."
             if not fits or not fits[0].extra or self._secret:
                 return problem, fix
-            return f"{problem} The nearest in size is {self._described(fits[0])}", fix
+            return f"{problem} The nearest is {self._described(fits[0])}", fix
         if fits[1:] and all(fit.holds for fit in fits):
             problem = f"The header fits {listed([fit.feed.name for fit in fits])} equally well."
             lacks = [f"{quoted(fit.missing[0])} for {fit.feed.name}" for fit in fits if fit.missing]

@@ -18,7 +18,7 @@ from feedgate.gate.files import Format
 from feedgate.gate.run import Checked, Progress, Run, Wanted, check_table, finish
 from feedgate.read.frames import Frame
 from feedgate.read.opening import Opened, unread
-from feedgate.read.table import Header, Refused, Table
+from feedgate.read.table import Document, Header, Refused, Table
 from feedgate.spool import Spool
 from feedgate.storage import sha256
 
@@ -48,7 +48,7 @@ class Source:
         self.delivery, self.spool, self._options = delivery, spool, options
         self._stamp = self._stamped()
         self._path: Path | None = None
-        self._content: Opened | Frame | Refused
+        self._content: Document | Refused
         try:
             with attempting(f"read {delivery.label}"):
                 self._path = delivery.fetch(spool) if delivery.fetch else None
@@ -59,21 +59,16 @@ class Source:
             self._content = refusal
 
     def headers(self, contract: Contract) -> Sequence[Header]:
-        if isinstance(self._content, Refused):
-            raise self._content
-        if isinstance(self._content, Frame):
-            return [Header(self._content.heading.names)]
         with self.working():
-            headers = self._content.headers(self._as_told(contract, None))
+            headers = self._document().headers(self._as_told(contract, None))
         wanted = self._options.sheet
         return [own for own in headers if not (wanted and own.sheet) or own.sheet.casefold() == wanted.casefold()]
 
     def table(self, contract: Contract, sheet: str | None) -> Table:
-        if isinstance(self._content, Refused):
-            return unread([self._content.finding])
-        return (
-            self._content if isinstance(self._content, Frame) else self._content.table(self._as_told(contract, sheet))
-        )
+        try:
+            return self._document().table(self._as_told(contract, sheet))
+        except Refused as refusal:
+            return unread([refusal.finding])
 
     def digest(self, table: Table) -> str | None:
         return table.sha256() or (sha256(self._path) if self._path else None)
@@ -85,6 +80,11 @@ class Source:
         if self._stamped() != self._stamp:
             name = self.delivery.name
             raise FeedgateError(f"{name} changed while it was being read. Check it again once it is complete.")
+
+    def _document(self) -> Document:
+        if isinstance(self._content, Refused):
+            raise self._content
+        return self._content
 
     def _as_told(self, contract: Contract, sheet: str | None) -> Contract:
         file, options = contract.file, self._options

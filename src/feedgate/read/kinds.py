@@ -23,7 +23,8 @@ SPOKEN = {
     "zip": "a zip archive",
 }
 _EXTENSIONS = {kind: kind for kind in SPOKEN} | {"tsv": "csv", "xlsm": "xlsx", "jsonl": "json", "ndjson": "json"}
-_MAGIC = {b"\xd0\xcf\x11\xe0": "xls", b"\x09\x08\x10\x00": "xls", b"PAR1\x15": "parquet", b"PAR1\x00": "parquet"}
+# A header may start with PAR1 too, but no control byte follows it.
+_MAGIC = {rb"\xd0\xcf\x11\xe0|\x09[\0\2\4\x08][\4-\x10]\0": "xls", rb"PAR1[\0-\x08\x0e-\x1f]|PAR1.{1,8}\0": "parquet"}
 _OTHER_BYTES = {
     b"%PDF-": "a PDF document",
     b"{\\rtf": "a Word document",
@@ -59,11 +60,13 @@ def kind_of(path: Path, name: str) -> str:
     if is_zip(start):
         return _zipped_kind(path, start, claimed)
     for magic, kind in _MAGIC.items():
-        if start.startswith(magic):
+        if re.match(magic, start):
             return kind
     for magic, other in _OTHER_BYTES.items():
         if start.startswith(magic):
             raise _not_a_table(other)
+    if start.startswith(b"PARE") and b"\0" in start[:16]:
+        raise _not_a_table("an encrypted Parquet file")
     if start[257:263] in (b"ustar\0", b"ustar "):
         raise Refused(rejection("unreadable", "The file is a tar archive.", "Send its files alone, or in a zip."))
     text = webencodings.decode(start, "utf-8")[0]
