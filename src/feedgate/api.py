@@ -6,7 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from feedgate.batch.checker import Checker, Result
+from feedgate.batch.checker import Checker
+from feedgate.batch.schedule import Result
 from feedgate.contract.load import ContractSource
 from feedgate.errors import FeedgateError
 from feedgate.gate import outputs

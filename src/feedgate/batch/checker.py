@@ -1,36 +1,27 @@
-"""All the files of one call through the gate."""
+"""One call: its contracts and options, and the tasks that its sources make."""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from feedgate.batch.deliveries import Delivery, Finder
 from feedgate.batch.detection import Choice, Detector
-from feedgate.batch.feeds import NO_FEED, is_folder, load_feeds, stages
+from feedgate.batch.feeds import NO_FEED, is_folder, load_feeds
 from feedgate.batch.folders import Folders
-from feedgate.batch.linking import Linker
-from feedgate.batch.tasks import Done, Options, Source, Task
+from feedgate.batch.schedule import Result, Schedule, Watcher, unwatched
+from feedgate.batch.tasks import Options, Source, Task
 from feedgate.contract.coherence import encoding_named
 from feedgate.contract.load import ContractSource
 from feedgate.contract.origin import Invalid
 from feedgate.errors import FeedgateError
 from feedgate.gate.files import Format
-from feedgate.gate.run import Checked, Progress
 from feedgate.locations import is_url
 from feedgate.read.header import TAGS
 from feedgate.read.table import Refused
 from feedgate.spool import Spool
 from feedgate.words import folded, listed, quoted, suggestion
-
-Watcher = Callable[[str], AbstractContextManager[Progress]]  # takes a delivery's name
-Result = Done | FeedgateError
-
-
-def unwatched(_: str) -> AbstractContextManager[Progress]:
-    return nullcontext(lambda _: None)
 
 
 class Checker:
@@ -76,25 +67,24 @@ class Checker:
     ) -> Generator[Result, None, None]:
         """In the order given. One file's error doesn't stop the others. `single` refuses more than one result."""
         named = sources.items() if isinstance(sources, Mapping) else ((None, source) for source in sources)
-        with ExitStack() as stack:
-            finder = stack.enter_context(closing(Finder(self._own)))
+        with closing(Finder(self._own)) as finder:
             deliveries = [delivery for name, source in named for delivery in finder.find(source, name)]
             _refuse_several([delivery.name for delivery in deliveries], single)
-            folders = Folders(self._options.out, deliveries) if self._options.out else None
-            spools: set[Spool] = set()  # those that no result has taken over
-            stack.callback(_close_all, spools)
-            batches: Iterable[Sequence[Task | FeedgateError]]
-            batches = (self._tasks(delivery, n, folders, spools) for n, delivery in enumerate(deliveries))
-            if any(reference.feed for feed in self._feeds for reference in feed.contract.references):
-                batches = [[task for batch in batches for task in batch]]
-            for batch in batches:
-                _refuse_several([task.choice.feed.name for task in batch if isinstance(task, Task)], single)
-                yield from self._in_order(batch, watch, spools)
+            out = self._options.out
+            folders = Folders(out, deliveries) if out else None
+            with closing(Schedule(self._options, watch)) as schedule:
+
+                def tasks(number: int) -> Sequence[Task | FeedgateError]:
+                    found = self._tasks(deliveries[number], number, folders, schedule.spool())
+                    _refuse_several([task.choice.feed.name for task in found if isinstance(task, Task)], single)
+                    return found
+
+                linked = any(reference.feed for feed in self._feeds for reference in feed.contract.references)
+                yield from schedule.run(deliveries, tasks, linked)
 
     def _tasks(
-        self, delivery: Delivery, number: int, folders: Folders | None, spools: set[Spool]
+        self, delivery: Delivery, number: int, folders: Folders | None, spool: Spool
     ) -> Sequence[Task | FeedgateError]:
-        spools.add(spool := Spool())
         folder = folders.paths[number] if folders else None
         try:
             source = Source(delivery, spool, self._options)
@@ -110,66 +100,8 @@ class Checker:
         secrets = any(feed.contract.has_secrets for feed in self._feeds)
         return [Task(source, own, folder, readable=not (secrets and own.feed is NO_FEED)) for own in choices]
 
-    def _in_order(self, batch: Sequence[Task | FeedgateError], watch: Watcher, spools: set[Spool]) -> Iterator[Result]:
-        tasks = {number: task for number, task in enumerate(batch) if isinstance(task, Task)}
-        waiting: dict[int, Result] = {n: error for n, error in enumerate(batch) if isinstance(error, FeedgateError)}
-        users = Counter(task.source.spool for task in tasks.values())
-        linker, turn = Linker(), 0
-        for group in [[], *self._groups(tasks)]:
-            waiting |= self._together({number: tasks[number] for number in group}, linker, watch)
-            for number in group:
-                spool = tasks[number].source.spool
-                users[spool] -= 1
-                if self._options.keep and isinstance(waiting[number], Done):
-                    spools.discard(spool)
-                elif not users[spool] and spool in spools:
-                    spools.remove(spool)
-                    spool.close()
-            while turn in waiting:
-                yield waiting.pop(turn)
-                turn += 1
-
-    def _groups(self, tasks: Mapping[int, Task]) -> Iterator[list[int]]:
-        """The tasks, parents first. Only those that refer to each other have to be held at once."""
-        feeds = {task.choice.feed.name: task.choice.feed for task in tasks.values()}
-        for names in stages(list(feeds.values())):
-            numbers = [number for number, task in tasks.items() if task.choice.feed.name in names]
-            looped = any(own.feed in names for name in names for own in feeds[name].contract.references)
-            yield from [numbers] if looped else ([number] for number in numbers)
-
-    def _together(self, tasks: Mapping[int, Task], linker: Linker, watch: Watcher) -> dict[int, Result]:
-        results: dict[int, Result] = {}
-        tables: dict[int, Checked] = {}
-        with ExitStack() as stack:
-            for number, task in tasks.items():
-                try:
-                    progress = stack.enter_context(watch(task.source.delivery.name))
-                    tables[number] = task.check(self._options, progress)
-                except FeedgateError as error:
-                    results[number] = error
-            if not tables:
-                return results
-            try:
-                with tasks[min(tables)].source.working():
-                    settled = linker.settle(list(tables.values()), [tasks[number].choice.feed for number in tables])
-            except FeedgateError as error:
-                return results | dict.fromkeys(tables, error)
-            for number, table in zip(tables, settled, strict=True):
-                try:
-                    results[number] = tasks[number].finish(table, self._options)
-                    linker.remember(table, tasks[number].choice.feed)
-                except FeedgateError as error:
-                    results[number] = error
-        return results
-
-
-def _close_all(spools: Iterable[Spool]) -> None:
-    for spool in spools:
-        spool.close()
-
 
 def _refuse_several(names: Sequence[str], single: bool) -> None:
     if single and names[1:]:
-        raise FeedgateError(
-            f"This holds several tables: {listed(names)}. `feedgate.check_all` gives a result for each."
-        )
+        advice = "`feedgate.check_all` gives a result for each."
+        raise FeedgateError(f"This holds several tables: {listed(names)}. {advice}")

@@ -5,6 +5,7 @@ import re
 import shutil
 import stat
 import sys
+import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
@@ -37,6 +38,7 @@ class Delivery(NamedTuple):
     frame: Any = None
     local: Path | None = None  # the caller's own file that holds it
     set: str | None = None  # the name of its folder or archive
+    size: int | None = None  # in bytes
 
 
 def _failing(error: Exception) -> Callable[[Spool], Path]:
@@ -62,6 +64,7 @@ class Finder:
         """`passed_over` are the call's own contracts and results, which may lie in a folder that it checks."""
         self._passed_over = {path.resolve() for path in passed_over}
         self._spool = Spool()
+        self._lock = threading.Lock()
         self._open: tuple[Path, ZipFile] | None = None
 
     def close(self) -> None:
@@ -136,7 +139,7 @@ class Finder:
                     yield delivery._replace(fetch=_failing(error))
 
     def _file(self, path: Path, whole: Delivery) -> Iterator[Delivery]:
-        whole = whole._replace(fetch=lambda _: path)
+        whole = whole._replace(fetch=lambda _: path, size=path.stat().st_size)
         try:
             if not is_zip(first_bytes(path)) or kind_of(path, whole.name) != "zip":
                 yield whole
@@ -155,7 +158,7 @@ class Finder:
         else:
             for name, member in named:
                 fetch = _member_fault(name, member) or partial(self._extract, path, member)
-                yield Delivery(name, f"{name} in {whole.label}", fetch, local=whole.local, set=whole.name)
+                yield Delivery(name, f"{name} in {whole.label}", fetch, None, whole.local, whole.name, member.file_size)
 
     def _archive(self, path: Path) -> "ZipFile":
         """Opening an archive reads its whole index, so the last one stays open."""
@@ -168,7 +171,7 @@ class Finder:
 
     def _extract(self, path: Path, member: "ZipInfo", spool: Spool) -> Path:
         copy = spool.scratch()  # a member's name is never used as a path
-        with copy.open("wb") as file:
+        with self._lock, copy.open("wb") as file:
             file.writelines(member_blocks(self._archive(path), member, "zip archive"))
         return copy
 

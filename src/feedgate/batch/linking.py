@@ -61,7 +61,7 @@ def _linked(table: Checked, link: Link, feed: str, parents: Sequence[_Parent], k
         return table
     problem = f"{listed(link.columns)} could not be checked against {feed}: "
     if parents:
-        problem += f"{listed([parent.file for parent in parents])} {'were' if parents[1:] else 'was'} rejected."
+        problem += f"{listed(sorted(parent.file for parent in parents))} {'were' if parents[1:] else 'was'} rejected."
         fix = "Fix that first, and send the files together again."
     else:
         problem += f"no file of {feed} could be read with this one."

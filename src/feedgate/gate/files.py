@@ -1,9 +1,10 @@
 """A run's tables as files."""
 
+import io
 import os
 import shutil
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -25,8 +26,8 @@ def write_tables(run: Run, folder: Path, format: Format, delivery: str | None) -
     rows = outputs.accepted(run, delivery)
     writers: dict[str, Callable[[Path], object]] = {
         "findings.csv": outputs.findings(run, _inert).sink_csv,
-        "quarantine.parquet": partial(write_parquet, outputs.quarantine(run)),
-        "changes.parquet": partial(write_parquet, outputs.changes(run)),
+        "quarantine.parquet": partial(_write_some, outputs.quarantine(run), run.outcome.rows.quarantined),
+        "changes.parquet": partial(_write_some, outputs.changes(run), len(run.outcome.changes)),
     }
     early = _early_file(run)
     if run.outcome.verdict != "rejected":
@@ -37,7 +38,20 @@ def write_tables(run: Run, folder: Path, format: Format, delivery: str | None) -
         writers[name](folder / name)
         return name, early.sha256.result() if early and name.startswith("accepted") else sha256(folder / name)
 
-    return dict(in_order(write, writers))
+    return dict(map(write, writers) if run.is_small else in_order(write, writers))
+
+
+def _write_some(rows: pl.LazyFrame, count: int, path: Path) -> None:
+    if count:
+        write_parquet(rows, path)
+    else:
+        path.write_bytes(_empty_parquet(tuple(rows.collect_schema().items())))
+
+
+@cache
+def _empty_parquet(schema: tuple[tuple[str, pl.DataType], ...]) -> bytes:
+    pl.DataFrame(schema=dict(schema)).write_parquet(buffer := io.BytesIO())
+    return buffer.getvalue()
 
 
 def _write_csv(rows: pl.LazyFrame, path: Path) -> None:

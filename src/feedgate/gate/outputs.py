@@ -1,6 +1,7 @@
 """A run's four tables, as lazy frames that hold only a few chunks in memory at a time."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import chain
 
 import polars as pl
@@ -10,13 +11,20 @@ from feedgate.gate.job import CHANGES, FINDINGS, LINE, Part, among
 from feedgate.gate.run import Run
 from feedgate.gate.tally import message
 from feedgate.masks import masked
+from feedgate.results import Cause
 from feedgate.threads import in_order
 
 _RULES = pl.List(pl.String)
+_QUARANTINE = pl.Schema({"line": pl.Int64, "raw": pl.String, "rules": _RULES})
+_FINDINGS = pl.Schema(
+    {"line": pl.Int64} | dict.fromkeys(["entry", "column", "rule", "level", "value", "mask", "message"], pl.String)
+)
 
 
 def _stream(run: Run, batch: Callable[[Part], pl.DataFrame], first: pl.DataFrame) -> pl.LazyFrame:
     """`first`, then each part's batch. The frame keeps the run alive, and so its temporary files."""
+    if run.is_small:
+        return pl.concat([first, *map(batch, run.parts)]).lazy()
 
     def batches(
         columns: list[str] | None, test: pl.Expr | None, most: int | None, _: int | None
@@ -75,26 +83,37 @@ def accepted(run: Run, delivery: str | None) -> pl.LazyFrame:
 
 def quarantine(run: Run) -> pl.LazyFrame:
     def batch(part: Part) -> pl.DataFrame:
+        if not part.quarantine.height:
+            return _QUARANTINE.to_frame()
         rows, *more = (held.load(["line", "raw"]) for held in part.raws)
         for other in more:
             rows = rows.merge_sorted(other, "line").filter(LINE.ne_missing(LINE.shift())) if rows.height else other
         rows = rows.filter(among(rows["line"], part.quarantine.load()["line"])) if more else rows
         return rows.hstack(_rules_by_line(part, run, errors=True).drop("line"))
 
-    return _stream(run, batch, pl.DataFrame(schema={"line": pl.Int64, "raw": pl.String, "rules": _RULES}))
+    return _stream(run, batch, _QUARANTINE.to_frame())
 
 
-def findings(run: Run, guard: Callable[[pl.Series], pl.Series] = lambda texts: texts) -> pl.LazyFrame:
-    """`guard` rewrites every cell that a sender or a contract could start."""
-    causes = [*run.job.causes, *(cause for cause, _ in run.whole)]
+Guard = Callable[[pl.Series], pl.Series]
+
+
+@lru_cache(maxsize=8)
+def _facts(causes: tuple[Cause, ...], guard: Guard) -> pl.DataFrame:
     rows = [(cause.column, cause.rule, cause.level, message(cause), cause.problem, cause.fix) for cause in causes]
     facts = pl.DataFrame(
         rows, dict.fromkeys(["column", "rule", "level", "message", "problem", "fix"], pl.String), orient="row"
     )
-    facts = facts.with_columns(guard(facts[name]) for name in ("column", "rule", "message", "problem"))
-    facts = facts.with_columns(custom=pl.Series([cause.custom for cause in causes], dtype=pl.Boolean))
+    guarded = (guard(facts[name]) for name in ("column", "rule", "message", "problem"))
+    return facts.with_columns(*guarded, custom=pl.Series([cause.custom for cause in causes], dtype=pl.Boolean))
+
+
+def findings(run: Run, guard: Guard = lambda texts: texts) -> pl.LazyFrame:
+    """`guard` rewrites every cell that a sender or a contract could start."""
+    facts = _facts((*run.job.causes, *(cause for cause, _ in run.whole)), guard)
 
     def written(found: pl.DataFrame) -> pl.DataFrame:
+        if not found.height:
+            return _FINDINGS.to_frame()
         found = found.hstack(facts[found["cause"]])
         detail = pl.when("custom").then(guard(found["detail"])) if facts["custom"].any() else pl.lit(None)
         told = pl.coalesce(detail, pl.concat_str("problem", "detail", "fix", separator=" "), "message")

@@ -32,6 +32,11 @@ class Run(NamedTuple):
     readings: Mapping[str, Reading]
     extra: Mapping[int, str]  # the unlisted columns that the accepted rows keep
 
+    @property
+    def is_small(self) -> bool:
+        """Threads and streams would cost more than they save."""
+        return len(self.parts) <= 1 and self.outcome.rows.read * len(self.job.table.heading.names) < 50_000
+
 
 class Wanted(NamedTuple):
     """What will be asked of a run, beyond its outcome."""

@@ -20,6 +20,7 @@ from feedgate.words import counted
 
 CHUNK_BYTES = 30 << 20
 _CHUNK_CELLS = 4_000_000  # a cell takes 16 bytes of memory, however short it is
+_SMALL_BYTES = 1 << 16
 
 _LINE, _KIND = pl.col("line"), pl.col("kind")
 _NO_DETAIL = pl.lit(None, pl.String).alias("detail")
@@ -40,6 +41,7 @@ class Delimited:
     def __init__(self, text: Text, contract: Contract, hashed: bool, reopen: Callable[[], Table]) -> None:
         self._hashed = hashed
         self._digest: str | None = None
+        self._small: dict[Place, Rows] = {}  # a small file's one chunk, which is cheaper to keep than to read again
         self._reopen = reopen
         self._path = text.path
         self._layout = layout = find_layout(text, contract)
@@ -78,7 +80,10 @@ class Delimited:
                 if digest:
                     digest.update(memoryview(block.data)[1 : 1 + block.place.size])
                 share = (block.place.offset + block.place.size) / size
-                if block.cells is None:
+                if share == 1 and size < _SMALL_BYTES:
+                    self._small[block.place] = self._rows(block)
+                    yield block.place, share, partial(self.reread, block.place)
+                elif block.cells is None:
                     yield block.place, share, partial(self._rows, block)
                 else:
                     # The bytes are done with, and the next read can have their memory.
@@ -90,12 +95,14 @@ class Delimited:
         self._digest = digest.hexdigest() if digest else None
 
     def reread(self, place: Place, lines: pl.Series | None = None) -> Rows:
+        if rows := self._small.get(place):
+            return rows if lines is None else _on_lines(rows, lines)
         if lines is None or 2 * lines.len() > place.lines:
             shortcut = Shortcut(self._layout.dialect, self._width, self._finder.any_among_cells())
             data = bytes_at(self._path, place)
             if (cells := shortcut(data)) is not None:
                 rows = self._rows(Block(place, pl.DataFrame(), data, True, cells))
-                return rows if lines is None else rows._replace(cells=rows.cells.filter(_LINE.is_in(lines.implode())))
+                return rows if lines is None else _on_lines(rows, lines)
         block = block_at(self._path, place, self._layout.dialect, None if lines is None else lines[-1])
         if lines is not None:
             block = block._replace(records=block.records.filter(_LINE.is_in(lines.implode())), one_per_line=False)
@@ -181,3 +188,7 @@ class Delimited:
             .filter(lines.list.sum() >= 2, 3 * lines.list.sum() >= 2 * lines.list.len())
             .select("line", _NO_DETAIL)
         )
+
+
+def _on_lines(rows: Rows, lines: pl.Series) -> Rows:
+    return rows._replace(cells=rows.cells.filter(_LINE.is_in(lines.implode())))

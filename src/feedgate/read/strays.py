@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
 
-from feedgate.contract.model import Contract
+from feedgate.contract.model import Contract, LeaveOut
 from feedgate.read.cut import RAW
 from feedgate.read.dialect import Dialect, literal
 from feedgate.results import Cause
@@ -84,7 +85,13 @@ def _bare(text: pl.Expr, separator: str) -> pl.Expr:
 
 
 def finder(dialect: Dialect, names: Sequence[str], contract: Contract) -> Finder:
-    mark, leave = dialect.mark, contract.file.leave_out
+    enums = (column.enum for column in contract.columns.values() if isinstance(column.enum, tuple))
+    return _finder(dialect, tuple(names), contract.file.leave_out, tuple(text for enum in enums for text in enum))
+
+
+@lru_cache(maxsize=32)
+def _finder(dialect: Dialect, names: tuple[str, ...], leave: LeaveOut, expected: tuple[str, ...]) -> Finder:
+    mark = dialect.mark
     gap = f"[{_SPACE}--{mark}]*"
     empty = f'{gap}(?:"{gap}"{gap})?'
     lead = f'^(?:{empty}{mark})*{gap}"?{gap}'
@@ -108,9 +115,7 @@ def finder(dialect: Dialect, names: Sequence[str], contract: Contract) -> Finder
             starts.append(f"{lead}(?i:{'|'.join(chosen)}){ending}")
     joined = pl.lit(dialect.separator.join(names))
     header = pl.select(_bare(joined, dialect.separator)).item().split(dialect.separator)
-    enums = (column.enum for column in contract.columns.values() if isinstance(column.enum, tuple))
     suspect = "^(?:" + "|".join(pattern[1:] for pattern in starts) + ")"
     labels = (text.strip() for text in (*names, *leave.first_cell))
     ids = len(names) > 1 and not any(re.match(r"\d|.\d", label) for label in labels) and not leave.starting_with
-    expected = [text for enum in enums for text in enum]
-    return Finder(suspect, kinds, header, dialect, leave.repeated_header, expected, ids)
+    return Finder(suspect, kinds, header, dialect, leave.repeated_header, list(expected), ids)
