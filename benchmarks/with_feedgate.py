@@ -4,5 +4,5 @@ import sys
 
 import feedgate
 
-result = feedgate.check(sys.argv[1], sys.argv[2], out=sys.argv[3] if sys.argv[3:] else None)
-print(result.summary()["rows"]["accepted"])
+results = feedgate.check_all(sys.argv[1], sys.argv[2], out=sys.argv[3] if sys.argv[3:] else None)
+print(sum(result.summary()["rows"]["accepted"] for result in results))

@@ -37,7 +37,7 @@ def _spread(
 ) -> Generator[Output, None, None]:
     """A large file has every thread to itself, and stays on the caller's, where Ctrl-C can reach it."""
     for together, run in groupby(items, small):
-        yield from in_order(work, run) if together else map(work, run)
+        yield from (in_order if together else map)(work, run)
 
 
 class Schedule:

@@ -16,9 +16,8 @@ from feedgate.threads import in_order
 
 _RULES = pl.List(pl.String)
 _QUARANTINE = pl.Schema({"line": pl.Int64, "raw": pl.String, "rules": _RULES})
-_FINDINGS = pl.Schema(
-    {"line": pl.Int64} | dict.fromkeys(["entry", "column", "rule", "level", "value", "mask", "message"], pl.String)
-)
+_TOLD = dict.fromkeys(["entry", "column", "rule", "level", "value", "mask", "message"], pl.String)
+_FINDINGS = pl.Schema([("line", pl.Int64), *_TOLD.items()])
 
 
 def _stream(run: Run, batch: Callable[[Part], pl.DataFrame], first: pl.DataFrame) -> pl.LazyFrame:
