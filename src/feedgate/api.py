@@ -1,7 +1,7 @@
 """The calls that `feedgate` exports."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import polars as pl
@@ -72,7 +72,7 @@ def check(
 
 
 def check_all(
-    sources: str | os.PathLike[str] | Sequence[Any] | Mapping[str, Any],
+    sources: str | os.PathLike[str] | Iterable[Any] | Mapping[str, Any],
     contract: ContractSource | None = None,
     *,
     out: str | os.PathLike[str] | None = None,
@@ -84,8 +84,8 @@ def check_all(
 ) -> list[CheckResult]:
     """Check a folder, a zip archive, a list of sources or a dict of them by name, with the references between them."""
     checker = Checker(contract, out=out, format=format, tag=tag, encoding=encoding, sheet=sheet, feed=feed, keep=True)
-    several = isinstance(sources, Iterable) and not isinstance(sources, str) and not hasattr(sources, "columns")
-    results = list(checker.results(sources if several else [sources]))  # type: ignore[arg-type]
+    several = sources if isinstance(sources, Mapping | list | tuple | set | Iterator) else [sources]
+    results = list(checker.results(several))
     return [_wrapped(result) for result in results]
 
 

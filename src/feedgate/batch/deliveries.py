@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # What systems and editors leave beside files, and what describes a set without being a table of it.
 _CLUTTER = re.compile(
-    r"(?:^|/)(?:\.(?!\.?/)|~\$|__MACOSX/|(?:Thumbs\.db|desktop\.ini|(?:readme|licen[cs]e)(?:\.md|\.txt)?)$)",
+    r"(?:^|/)(?:\.(?!\.?/)|~\$|__MACOSX/|(?:Thumbs\.db|desktop\.ini|readme(?:\.md|\.txt)?|licen[cs]e(?:\.md)?)$)",
     re.IGNORECASE,
 )
 
