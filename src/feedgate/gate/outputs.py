@@ -16,8 +16,8 @@ from feedgate.threads import in_order
 
 _RULES = pl.List(pl.String)
 _QUARANTINE = pl.Schema({"line": pl.Int64, "raw": pl.String, "rules": _RULES})
-_TOLD = dict.fromkeys(["entry", "column", "rule", "level", "value", "mask", "message"], pl.String)
-_FINDINGS = pl.Schema([("line", pl.Int64), *_TOLD.items()])
+_TOLD = ("entry", "column", "rule", "level", "value", "mask", "message")
+_FINDINGS = pl.Schema([("line", pl.Int64), *((name, pl.String) for name in _TOLD)])
 
 
 def _stream(run: Run, batch: Callable[[Part], pl.DataFrame], first: pl.DataFrame) -> pl.LazyFrame:
