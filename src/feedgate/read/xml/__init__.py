@@ -1,0 +1,1 @@
+"""XML records as a table."""
