@@ -10,7 +10,7 @@ from feedgate.read.cells import as_csv
 from feedgate.read.dialect import Dialect
 from feedgate.read.table import Rows, Stray
 
-_LINE, _KIND = pl.col("line"), pl.col("kind")
+_LINE, _KIND, _CELLS = pl.col("line"), pl.col("kind"), pl.exclude("line", "raw")
 
 
 class Sieve:
@@ -25,6 +25,9 @@ class Sieve:
         first = pl.col("0").fill_null("")
         suspect = first.str.contains(self._finder.suspect) | first.str.contains('[",]')
         suspects = rows.cells.filter(suspect)
+        if rows.flaws:  # a row of formulas with no results has no text, but is not blank
+            lines = pl.concat(list(rows.flaws.values()))
+            suspects = suspects.filter(~_LINE.is_in(lines.implode()) | pl.any_horizontal(_CELLS.is_not_null()))
         if not suspects.height:
             return rows
         found = self._finder.find(suspects.select("line", raw=as_csv(self._width), own=rows.raw))
