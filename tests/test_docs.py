@@ -39,7 +39,8 @@ def test_every_command_and_option_is_documented():
     [commands] = parser()._subparsers._group_actions
     for name, command in commands.choices.items():
         words = [f"feedgate {name}", *(flag for flag in command._option_string_actions if flag not in ("-h", "--help"))]
-        assert not [word for word in words if word not in PAGES["check.md"]]
+        page = PAGES["standards.md" if name == "convert" else "check.md"]
+        assert not [word for word in words if word not in page]
 
 
 def test_the_readme_shows_what_the_example_gives():

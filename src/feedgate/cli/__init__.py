@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from feedgate import __version__
-from feedgate.cli import check, schema
+from feedgate.cli import check, convert, schema
 from feedgate.cli.console import COULD_NOT_RUN, complain
 from feedgate.errors import FeedgateError
 
@@ -19,7 +19,7 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="feedgate", description="A data-quality gate for files that other people send.")
     top.add_argument("--version", action="version", version=f"feedgate {__version__}")
     commands = top.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (check, schema):
+    for module in (check, convert, schema):
         command = commands.add_parser(
             module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
         )

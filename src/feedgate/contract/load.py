@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -10,42 +11,53 @@ import msgspec
 from msgspec import inspect as shape
 
 from feedgate.contract.coherence import check_coherence
-from feedgate.contract.document import Null, read_yaml
+from feedgate.contract.document import flag, is_null, read_file, read_mapping
 from feedgate.contract.model import Contract
 from feedgate.contract.origin import Invalid, Keys, Origin
-from feedgate.errors import attempting
 from feedgate.words import quoted, suggestion
 
 ContractSource = str | os.PathLike[str] | Mapping[str, Any]
 
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+# Each standard's module, with the top-level keys that give it away. The first to fit wins.
+_STANDARDS = {
+    "odcs": ("apiVersion", "kind"),
+    "data_package": ("resources", "schema"),
+    "table_schema": ("fields",),
+    "json_schema": ("properties", "items", "$ref", "allOf", "$schema"),
+}
 
 
 def load(source: ContractSource) -> list[tuple[Contract, Origin]]:
     """A file in another standard may describe several feeds."""
-    if isinstance(source, Mapping):
-        origin = Origin(None, msgspec.json.encode(source, enc_hook=str))
-        document: Any = source
-    else:
-        with attempting(f"read the contract {source}"):
-            origin = Origin(Path(source), Path(source).read_bytes())
-        document = read_yaml(origin)
-        origin.raise_mistakes()
+    document, origin = read_mapping(source) if isinstance(source, Mapping) else read_file(Path(source))
+    standard = _standard(document)
+    if standard is None:
+        return [_contract(document, origin)]
+    from feedgate.contract.standards.part import Part
+
+    drafts = import_module(f"feedgate.contract.standards.{standard}").read(Part(document, (), origin))
+    return [_contract(draft.document(), draft.origin) for draft in drafts]
+
+
+def _standard(document: Any) -> str | None:
+    """The module that reads the document, unless it is feedgate's own."""
+    if not isinstance(document, dict) or "columns" in document:
+        return None
+    return next((name for name, keys in _STANDARDS.items() if any(key in document for key in keys)), None)
+
+
+def _contract(document: Any, origin: Origin) -> tuple[Contract, Origin]:
     contract: Contract = _build(document, _contract_shape(), (), origin)
     origin.raise_mistakes()
     check_coherence(contract, origin)
     if contract.name is None and origin.path:
         contract = msgspec.structs.replace(contract, name=origin.path.stem)
-    return [(contract, origin)]
+    return contract, origin
 
 
 @cache
 def _contract_shape() -> shape.Type:
     return shape.type_info(Contract)
-
-
-def _is_null(given: Any) -> bool:
-    return given is None or isinstance(given, Null)
 
 
 def _build(given: Any, wanted: shape.Type, keys: Keys, origin: Origin) -> Any:
@@ -74,7 +86,7 @@ def _build(given: Any, wanted: shape.Type, keys: Keys, origin: Origin) -> Any:
 
 
 def _mapping(given: Any) -> Mapping[str, Any]:
-    if _is_null(given):
+    if is_null(given):
         return {}
     if not isinstance(given, Mapping):
         found = "a list" if isinstance(given, list) else quoted(str(given))
@@ -92,7 +104,7 @@ def _section(given: Mapping[str, Any], wanted: shape.StructType, keys: Keys, ori
     values = {
         key: _build(item, fields[key].type, (*keys, key), origin)
         for key, item in given.items()
-        if key in fields and not _is_null(item)
+        if key in fields and not is_null(item)
     }
     lacking = [name for name, field in fields.items() if field.required and name not in values]
     if lacking and not unknown:
@@ -106,9 +118,7 @@ def _scalar(given: Any, wanted: shape.Type) -> Any:
     text = str(given)
     match wanted:
         case shape.BoolType():
-            if text.lower() not in _FLAGS:
-                raise Invalid(f"Expected true or false, but found {quoted(text)}.")
-            return _FLAGS[text.lower()]
+            return flag(text)
         case shape.IntType():
             least, most = wanted.ge or 0, wanted.le or 2**31 - 1
             if not (text.isdecimal() and len(text) < 20 and least <= int(text) <= most):

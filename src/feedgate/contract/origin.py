@@ -18,16 +18,20 @@ class Origin:
         self.path = path
         self.content = content
         self.lines: dict[Keys, int] = {}
+        self.included: list[Path] = []  # other files that the contract was read from
+        self.notes: list[str] = []  # what another standard said that the contract leaves out, besides `unchecked`
         self._mistakes: list[Mistake] = []
 
     @property
     def folder(self) -> Path:
         return self.path.parent if self.path else Path()
 
+    def line(self, keys: Keys) -> int | None:
+        return next(filter(None, (self.lines.get(keys[:depth]) for depth in range(len(keys), 0, -1))), None)
+
     def mistake(self, keys: Keys, text: str, line: int | None = None) -> None:
-        known = (self.lines.get(keys[:depth]) for depth in range(len(keys), 0, -1))
         place = ".".join(key for key in keys if isinstance(key, str))
-        self._mistakes.append(Mistake(line or next(filter(None, known), None), f"{place}: {text}" if place else text))
+        self._mistakes.append(Mistake(line or self.line(keys), f"{place}: {text}" if place else text))
 
     @contextmanager
     def at(self, *keys: str | int) -> Iterator[None]:
