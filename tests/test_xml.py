@@ -96,6 +96,11 @@ def test_cells(xml, record, expected):
     assert [(name, cell or None) for name, cell in row.items()] == [*expected.items(), ("z", None)]
 
 
+def test_a_lone_record_is_not_passed_over_for_its_lines(xml):
+    content = '<orders><order><id>1</id><name>a</name><line n="1"/><line n="2"/></order></orders>'
+    assert rows(xml(content)) == [BOTH[0] | {"line.n": '["1","2"]'}]
+
+
 def test_a_list_of_plain_values(xml):
     assert rows(xml("<ids><id>1</id><id>2</id></ids>")) == [{"id": "1"}, {"id": "2"}]
 
@@ -171,6 +176,7 @@ def test_wrong_encodings(xml, blocks):
     "content",
     [
         "<orders/>",
+        "<orders><id>7</id><count>0</count></orders>",
         '<orders count="0" at="now">\n</orders>',
         "<export><header><id>1</id><sent>today</sent></header></export>",
         '<export><meta by="x"/><orders count="0"/></export>',

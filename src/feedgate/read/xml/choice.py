@@ -13,7 +13,7 @@ from feedgate.words import listed, loose, quoted
 _CANDIDATES = 200  # each takes time by the size of the contract
 _SCHEMAS = ("schema", "tablestructure")
 _HEADER_ENDS = ("header", "hdr", "meta", "metadata", "trailer", "footer", "summary")
-_HEADERS = ("head", "info", "exportinfo", "fileinfo", "generated", "created", "sender", "control", *_SCHEMAS)
+_HEADERS = ("head", "info", "exportinfo", "fileinfo", "generated", "created", "sender", "control", "count", *_SCHEMAS)
 
 
 class Target(NamedTuple):
@@ -59,7 +59,7 @@ def choose(top: Kind, contract: Contract) -> Kind | None:
         candidates = [kind for kind in kinds if kind.has_fields or kind in repeating][:_CANDIDATES]
         fits = {kind: fit_of(kind, contract) for kind in candidates}
         # A header may share a name or two with the records, such as a date.
-        doubtful = fits.keys() - repeating - {kind for kind in likely if kind.children or len(kind.path) > 1}
+        doubtful = fits.keys() - repeating - {kind for kind in likely if len(kind.path) > 1}
         fits |= {kind: 0 for kind in doubtful if 2 * fits[kind] <= len(contract.columns)}
         best = max(fits, key=lambda kind: (fits[kind], kind.has_fields, kind in repeating), default=None)
         if best and fits[best]:

@@ -20,6 +20,7 @@ from feedgate.read.xml.walker import Walker
 from feedgate.spool import Spool
 
 TOP_BYTES = 128 << 10
+_GLANCE_BYTES = 4 << 10
 
 Result = TypeVar("Result")
 
@@ -32,7 +33,7 @@ class Xml:
     def __init__(self, path: Path, spool: Spool) -> None:
         self._path, self._spool = path, spool
         self._texts: dict[str | None, Text] = {}
-        self._tops: dict[Body, Kind] = {}
+        self._tops: dict[tuple[Body, int], Kind] = {}
 
     def headers(self, contract: Contract) -> Sequence[Header]:
         return self._decoding(self._headers, contract)
@@ -58,19 +59,22 @@ class Xml:
                 raise
         return self._decoding(work, contract)
 
-    def _top(self, body: Body) -> Kind:
-        if body not in self._tops:
+    def _top(self, body: Body, size: int) -> Kind:
+        if (body, size) not in self._tops:
             walker = Walker(body, None, lambda _: None)
             with body.path.open("rb") as file:
                 file.seek(body.offset)
-                walker.feed(file.read(TOP_BYTES))
-            self._tops[body] = walker.census.top
-        return self._tops[body]
+                walker.feed(file.read(size))
+            self._tops[body, size] = walker.census.top
+        return self._tops[body, size]
 
     def _target(self, body: Body, contract: Contract) -> choice.Target | None:
         if contract.file.records:
-            return choice.stated(contract.file.records, self._top(body))
-        kind = choice.choose(self._top(body), contract)
+            return choice.stated(contract.file.records, self._top(body, TOP_BYTES))
+        # Nothing fits better than records that have every column, and a small file is then parsed only once.
+        kind = choice.choose(self._top(body, min(_GLANCE_BYTES, TOP_BYTES)), contract) if contract.columns else None
+        if not kind or kind.count < 2 or choice.fit_of(kind, contract) < len(contract.columns):
+            kind = choice.choose(self._top(body, TOP_BYTES), contract)
         return choice.target_of(kind) if kind else None
 
     def _headers(self, text: Text, contract: Contract) -> Sequence[Header]:
@@ -78,7 +82,7 @@ class Xml:
         if not (target := self._target(body, contract)):
             return [Header([])]
         keys = dict.fromkeys(
-            key for kind in self._top(body).below() if target.matches(kind.path) for key in kind.cells()
+            key for kind in self._top(body, TOP_BYTES).below() if target.matches(kind.path) for key in kind.cells()
         )
         return [Header(column_names(keys, target.steps[-1]))]
 

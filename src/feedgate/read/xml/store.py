@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import polars as pl
 
-from feedgate.buffers import sliced
 from feedgate.read.stage import Batch
 from feedgate.read.table import NULLED, Rows
 from feedgate.read.xml.names import SPACE, Key
@@ -102,11 +101,9 @@ class _Chunk(Held):
 
 def _as_sent(path: Path, places: pl.Series) -> pl.Series:
     starts, sizes = places.struct.unnest()
-    texts = [pl.Series(dtype=pl.String)]
+    texts = []
     with path.open("rb") as file:
-        # Records of one chunk may lie far apart, with other elements between them.
-        for near in pl.DataFrame([starts, sizes, (starts // _CHUNK_BYTES).alias("span")]).partition_by("span"):
-            first = file.seek(near["raw"][0])
-            data = file.read(near["raw"][-1] + near["size"][-1] - first)
-            texts.append(sliced(data, near["raw"] - first, near["size"]))
-    return pl.concat(texts).str.strip_chars_end(SPACE)
+        for start, size in zip(starts.to_list(), sizes.to_list(), strict=True):
+            file.seek(start)
+            texts.append(file.read(size).rstrip())
+    return pl.Series(texts, dtype=pl.Binary).cast(pl.String)
