@@ -56,6 +56,7 @@ def message(result):
         (f"<orders>{A}{B}</orders>", BOTH),
         (f"<orders>{A}</orders>", BOTH[:1]),
         (A, BOTH[:1]),
+        (f"<all>{A}{B}</all>".replace("order", "orderHeader"), BOTH),
         ('<orders><order id="1" name="a"/></orders>', BOTH[:1]),
         (f"<export><meta><by>x</by><id>7</id></meta><orders>{A}{B}</orders></export>", BOTH),
         (f'<export at="now"><header><by>x</by></header><orders count="1">{A}</orders></export>', BOTH[:1]),
@@ -99,6 +100,10 @@ def test_cells(xml, record, expected):
 def test_a_lone_record_is_not_passed_over_for_its_lines(xml):
     content = '<orders><order><id>1</id><name>a</name><line n="1"/><line n="2"/></order></orders>'
     assert rows(xml(content)) == [BOTH[0] | {"line.n": '["1","2"]'}]
+
+
+def test_a_lone_row_of_another_feed_is_not_no_rows(xml):
+    assert found(xml("<all><row><x>1</x></row></all>", "columns: {id: {}}"))[0] == ("missing_column", None)
 
 
 def test_a_list_of_plain_values(xml):

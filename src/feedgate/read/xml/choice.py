@@ -71,7 +71,11 @@ def choose(top: Kind, contract: Contract) -> Kind | None:
         return single if single and best.count == 1 and best in single.below() and single.path[1:] else best
     lists = (child for kind in likely if len(kind.children) == 1 for child in kind.children.values())
     values = next((kind for kind in lists if kind in repeating and kind.has_text), None)
-    return values if values and not (single and len(single.path) < len(values.path) - 1) else single
+    if values and not (single and len(single.path) < len(values.path) - 1):
+        return values
+    # Where nothing else is a record, many of <orderHeader> or <summary> are.
+    outer = (kind for kind in kinds if not any(map(_is_header, kind.path[1:-1])))
+    return single or next((kind for kind in outer if kind.count > 1 and kind.has_fields), None)
 
 
 def _is_header(name: str) -> bool:
@@ -90,9 +94,10 @@ def _repeating(kinds: Sequence[Kind]) -> set[Kind]:
 
 
 def _is_listed(kind: Kind) -> bool:
-    """As <order> is in <orders>, and <entry> in <entries>."""
+    """As <order> is in <orders>, <entry> in <entries>, and <row> in anything."""
     parent, name = loose("".join(kind.path[-2:-1])), loose(kind.name)
-    return parent != name and parent.startswith(name.removesuffix("y") or name) and not _is_header(name)
+    named_after = parent.startswith(name.removesuffix("y") or name) and parent != name
+    return (named_after or name in ("row", "record")) and not _is_header(name)
 
 
 def _values(kind: Kind) -> list[Kind]:
