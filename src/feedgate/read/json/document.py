@@ -13,7 +13,6 @@ from feedgate.contract.model import Contract
 from feedgate.read.grid import only
 from feedgate.read.json import faults
 from feedgate.read.json.blocks import Block, Blocks, Span
-from feedgate.read.json.cursor import Cursor
 from feedgate.read.json.layout import Layout, confirmed, find_layout
 from feedgate.read.json.rows import Chunker, Share
 from feedgate.read.json.survey import Survey
@@ -39,9 +38,9 @@ class _Json:
 
     def headers(self, contract: Contract) -> Sequence[Header]:
         table = _Reading(self._path, contract, self._spool).table(_HEADER_BYTES)
-        faults = [finding for finding in table.heading.findings if finding.cause.rejects]
-        if faults and not table.heading.names:
-            raise Refused(faults[0])
+        for finding in () if table.heading.names else table.heading.findings:
+            if finding.cause.rejects:
+                raise Refused(finding)
         return [Header(table.heading.names)]
 
     def table(self, contract: Contract) -> Table:
@@ -68,8 +67,6 @@ class _Reading:
         """A table that needs no restart."""
         if isinstance(fault, Refused):
             return Staged(self.heading([], None, [fault.finding]), (), ())
-        if fault.reason == "unexpected end of data":
-            return self.after(Cursor(self.text.path, 0, "\n").cut_off())
         self.text = self._tested()
         return self.guarded(lambda: self.laid_out(find_layout(self.text, self.contract, {}), None))
 
@@ -134,7 +131,7 @@ class _Records:
                     if not self._settled and block is not self._first:
                         self._survey.add(block)
                         if block.parsed.ended or not self._suits():
-                            table = self.settled(rest if not block.parsed.ended else iter(()), block)
+                            table = self.settled(rest, block)
                     if table is not self:
                         break
                     yield from self._chunks_of(block)

@@ -7,7 +7,6 @@ from json import JSONDecodeError
 from typing import Any, NamedTuple
 
 from feedgate.contract.model import Contract
-from feedgate.read import limits
 from feedgate.read.json import faults
 from feedgate.read.json.cursor import Cursor
 from feedgate.read.json.split import Run
@@ -20,6 +19,7 @@ from feedgate.results import FileFinding, rejection
 
 _TOP_LINES = 20
 _TOP_BYTES = 1 << 16
+_LINE_CHARACTERS = 1 << 20
 _TOP_ITEMS = 5
 
 
@@ -82,7 +82,7 @@ def _top(text: Text) -> tuple[str, list[str]]:
     with text.path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         size = 0
         while len(lines) < _TOP_LINES and (size < _TOP_BYTES or len(lines) < 3):
-            line = file.readline(limits.RECORD_BYTES)
+            line = file.readline(_LINE_CHARACTERS)
             size += len(line)
             lines += [line] if line.strip(SPACE) else []
             if not line.endswith(("\n", "\r")):

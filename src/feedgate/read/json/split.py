@@ -1,5 +1,6 @@
 """A block's bytes to the text of its records."""
 
+import codecs
 from collections.abc import Sequence
 from json import JSONDecodeError
 from typing import NamedTuple
@@ -33,11 +34,19 @@ class Split(NamedTuple):
 
 def split(data: bytes, last: bool, run: Run, flatten: Flattener) -> Split:
     """`data` starts where a record does, and may stop anywhere. `last` says that the file stops there too."""
+    if last and _stops_in_character(data):
+        raise faults.truncated(data.count(run.newline.encode()))
     try:
         return (_lines if run.form == "lines" else _items)(data, last, run, flatten)
     except pl.exceptions.PolarsError:
-        data.decode()
+        data.decode()  # says so if the fault is in the bytes
         raise
+
+
+def _stops_in_character(data: bytes) -> bool:
+    decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+    decoder.decode(data[-3:])
+    return bool(decoder.getstate()[0])
 
 
 def _lines(data: bytes, last: bool, run: Run, flatten: Flattener) -> Split:

@@ -1,10 +1,12 @@
 """The columns and the numbering that a file's blocks, so far, call for."""
 
+from feedgate.contract.model import Contract
 from feedgate.read.json import faults
 from feedgate.read.json.blocks import Block
 from feedgate.read.naming import refuse_too_wide
 from feedgate.read.table import Refused
 from feedgate.results import rejection
+from feedgate.words import folded
 
 # Records that share few keys make a table far larger than their file.
 FREE_CELLS = 20_000_000
@@ -12,7 +14,8 @@ CELLS_PER_BYTE = 20
 
 
 class Survey:
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, contract: Contract) -> None:
+        self._listed = contract.columns
         self._most_cells = max(FREE_CELLS, CELLS_PER_BYTE * size)
         self._filled: dict[str, bool] = {}
         self._last_line = 0
@@ -35,4 +38,12 @@ class Survey:
     def names(self) -> list[str]:
         """A key that holds an object in some records and nothing in the others is no column."""
         parents = {name[:n] for name in self._filled if "." in name for n, sign in enumerate(name) if sign == "."}
-        return [name for name, filled in self._filled.items() if filled or name not in parents]
+        names = []
+        for name, filled in self._filled.items():
+            if filled:
+                names.append(name)
+            elif name not in parents:
+                # An object that is null in every record leaves the contract's columns within it empty, not missing.
+                within = [own for own in self._listed if folded(own).startswith(folded(name) + ".")]
+                names += [name] * (not within or name in self._listed) + within
+        return list(dict.fromkeys(names))

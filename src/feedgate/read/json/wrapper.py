@@ -112,8 +112,8 @@ class Outline:
         for _ in cursor.items():
             if found is None and (items == LONG or cursor.offset - start > _LONG_BYTES):
                 found, stated = self._found(path, start, sample), self._contract.file.records
-                likely = path == stated if stated else found.tabular and (found.fit or not self._contract.columns)
-                if self._known is None and likely:
+                fits = found.fit > self._fit(tuple(self._own)) or not self._contract.columns
+                if self._known is None and (path == stated if stated else found.tabular and fits):
                     self._lists.append(found)
                     raise _Enough
                 if self._known and start in self._known:
