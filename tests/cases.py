@@ -238,6 +238,7 @@ CELLS = [
     ("type: decimal, scale: 2", {"1.5": D("1.5"), "1.500": D("1.5"), ".5": D("0.5"), "-1,234.50": D("-1234.5"), "5e-2": D("0.05"),
                                  "1" * 30 + ".25": D("1" * 30 + ".25"), "1.999": TYPE, "1e-3": TYPE, "1" * 37: TYPE, "£5": TYPE, "NaN": TYPE}),
     ("type: decimal, decimal_mark: ','", {"1.000": D(1000), "1,000": D(1), "1\u202f000,5": D("1000.5"), "1.5": TYPE}),
+    ("type: integer", {"1E3": 1000, "2.5e6": 2500000, "1e+05": 100000, "1.23457e+06": TYPE, "1E16": TYPE}),
     ("type: number", {"1e3": 1000.0, "-0.25": -0.25, "1,000.5": 1000.5, "NaN": TYPE, "inf": TYPE, "1e999": TYPE}),
     ("type: number, decimal_mark: ','", {"1,5": 1.5, "1.500": 1500.0, "1,5E3": 1500.0, "1.5": TYPE}),
     ("type: boolean", {"TRUE": True, "n": False, "Yes": True, "0": False, "WAHR": True, "maybe": TYPE, "2": TYPE}),

@@ -42,6 +42,7 @@ class Checker:
         self._feeds = [NO_FEED] if contract is None else load_feeds(contract)
         self._own = [Path(path) for path in (contract, out) if isinstance(path, str | os.PathLike)]
         self._own += [own.origin.path for own in self._feeds if own.origin and own.origin.path]
+        self._own += [path for own in self._feeds if own.origin for path in own.origin.included]
         if feed is not None:
             names = [own.name for own in self._feeds if own.name]
             self._feeds = [own for own in self._feeds if own.name and folded(own.name) == folded(feed)]

@@ -15,7 +15,7 @@ from feedgate.results import Cause
 from feedgate.threads import in_order
 
 _RULES = pl.List(pl.String)
-_QUARANTINE = pl.Schema({"line": pl.Int64, "raw": pl.String, "rules": _RULES})
+_QUARANTINE = pl.Schema({"line": pl.Int64(), "raw": pl.String(), "rules": _RULES})
 _TOLD = ("entry", "column", "rule", "level", "value", "mask", "message")
 _FINDINGS = pl.Schema([("line", pl.Int64), *((name, pl.String) for name in _TOLD)])
 

@@ -85,13 +85,14 @@ class NumberReading(NamedTuple):
             .with_columns(value=self._value(c("exact")))
         )
         exact_type = pl.lit(self.type != "number")
+        # A spreadsheet shows a long number as 1.23457E+11, and saves it with the other digits gone. 2.5e6 is meant.
+        shortened = (c("places") < 0) & (power > 5) & c("power").str.starts_with("+")
         fault = (
             pl.when(~point & ~comma)
             .then(pl.lit("spelling"))
             .when(c("either") & pl.lit(self.mark is None))
             .then(pl.lit("ambiguous"))
-            # A spreadsheet shows a long number as 1.23457E+11, and saves it with the other digits gone.
-            .when(exact_type & ((c("places") < 0) | (power > 15)))
+            .when(exact_type & (shortened | (power > 15)))
             .then(pl.lit("rounded"))
             .when(exact_type & (c("needed") > self.scale))
             .then(pl.lit("places"))

@@ -13,7 +13,7 @@ from feedgate.words import listed, quoted, shortened
 MOST = 2**31 - 1  # of any count in a contract
 
 _DECIMALS = (
-    "numbers become exact decimals, which refuse NaN, INF, more than 20 places and exponents as in 1E3; "
+    "numbers become exact decimals, which refuse NaN, INF, more than 20 places and shortened ones like 1.2E+11; "
     "`type: number` takes exponents, but keeps only about 16 digits"
 )
 
