@@ -110,6 +110,13 @@ def test_nested_values(check, every_way):
     assert table(check(content, "columns: {at: {}, at.id: {type: integer}}"))[1]["at.id"] == 7
 
 
+def test_a_null_object_has_empty_columns(check, every_way):
+    contract, null = "columns: {at.x: {}, at.y: {}}", '{"at": null}\n' * 9
+    assert table(check(null, contract)) == [{"at.x": None, "at.y": None}] * 9
+    late = '{"at": {"x": 1}}\n' * 9 + '{"at": {"y": 2}}\n' * 9
+    assert table(check(null + late, contract))[17:19] == [{"at.x": "1", "at.y": None}, {"at.x": None, "at.y": "2"}]
+
+
 def test_no_value_is_lost_to_a_similar_key(check, every_way):
     assert found(check('{"id": 1}\n{"ID": 2}\n')) == [("duplicate_column", None)]
     result = check('{"a.b": 1}\n{"a": {"b": 2}}\n{"a.b": 3, "a": {"b": 4}}\n')

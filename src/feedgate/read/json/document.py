@@ -75,7 +75,7 @@ class _Reading:
         if layout.run.form == "empty":
             return Staged(self.heading([], layout), (), ())
         blocks = Blocks(self.text.path, layout.run, layout.line, Flattener(self.contract, layout.header))
-        first, survey = blocks.first(size or _FIRST_BYTES), Survey(blocks.size)
+        first, survey = blocks.first(size or _FIRST_BYTES), Survey(blocks.size, self.contract)
         survey.add(first)
         table = _Records(self, layout, blocks, first, survey)
         return table if size and not first.parsed.ended else table.settled(blocks.after(first), first)
@@ -112,13 +112,14 @@ class _Records:
 
     def settled(self, rest: Iterator[Block], last: Block) -> Table:
         """The table that the whole file calls for: this one, if it was right. `last` has been surveyed."""
+        suited = self._suits()
         for last in rest:
             self._survey.add(last)
         reading = self._reading
         layout = confirmed(self._layout, reading.text, reading.contract, Extent(last.end, self._survey.records))
         if layout.run != self._layout.run:
             return reading.laid_out(layout, None)
-        same = self._suits() and list(layout.findings) == list(self._layout.findings)
+        same = suited and self._suits() and list(layout.findings) == list(self._layout.findings)
         table = self if same else _Records(reading, layout, self._blocks, self._first, self._survey)
         table._settled = True
         return table
