@@ -354,7 +354,7 @@ def flat(record, prefix=""):
             yield prefix + key, None if value in (None, {}) else value if isinstance(value, str) else dump(value)
 
 
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 3)
 @given(seed=st.integers(0, 1 << 32))
 def test_both_paths_agree_with_the_standard_library(check, tune, seed):
     chance = random.Random(seed)

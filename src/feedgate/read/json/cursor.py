@@ -90,7 +90,7 @@ class Cursor:
             raise self.refusal(faults.broken(faults.MORE))
 
     def _entries(self, closing: str) -> Iterator[None]:
-        self.take("[{", faults.MORE)
+        self.take("[{", faults.NO_START)
         more = self.peek() != closing
         self._at += not more
         while more:

@@ -24,7 +24,9 @@ IDS_AS_KEYS = "Send a list of records that all use the same names. An id belongs
 
 # How the standard library's complaints begin.
 NO_NAME, NO_COMMA, NO_COLON, MORE = "Expecting property name", "Expecting ','", "Expecting ':'", "Extra data"
+NO_START = "Expecting a bracket"
 _EXPECTED = {
+    NO_START: "something other than the data stands before the first bracket",
     "Expecting value": "a value is missing or misspelt, or a comma is spare",
     NO_NAME: "a name in double quotes is missing, or a comma is spare",
     NO_COMMA: "a comma or a closing bracket is missing, or a quote mark inside text has no \\ before it",
