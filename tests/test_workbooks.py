@@ -384,6 +384,7 @@ def spelled(value):
     return None if value in (None, "") else str(value).removesuffix(" 00:00:00")
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 @settings(max_examples=15)
 @given(rows=st.lists(st.lists(CELL, min_size=2, max_size=2), min_size=8, max_size=30), from_1904=st.booleans())
 def test_other_readers_agree(book, check, rows, from_1904):
@@ -391,7 +392,7 @@ def test_other_readers_agree(book, check, rows, from_1904):
     if path.suffix == ".xlsx":
         theirs = list(openpyxl.load_workbook(path).active.values)
     else:
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as other:
+        with CalamineWorkbook.from_path(path) as other:
             theirs = other.get_sheet_by_index(0).to_python()
     if path.suffix == ".ods":  # calamine leaves out tabs
         theirs = [

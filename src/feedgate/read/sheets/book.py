@@ -113,6 +113,11 @@ def looked_up(table: pl.Series, indexes: pl.Series) -> pl.Series:
     return table.gather(indexes)
 
 
+def placing(spots: pl.Series, size: int) -> pl.Series:
+    """The indexes that gather some values into these spots, and leave the other spots null."""
+    return pl.Series(dtype=pl.UInt32).clear(size).scatter(spots, pl.int_range(spots.len(), dtype=pl.UInt32, eager=True))
+
+
 def address(row: int, col: int) -> str:
     letters = ""
     while col >= 0:

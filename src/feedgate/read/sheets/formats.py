@@ -7,11 +7,17 @@ from typing import NamedTuple
 
 import polars as pl
 
-from feedgate.read.sheets.book import DATE, DURATION, MINUTES, NUMBER, TIME
+from feedgate.read.sheets.book import BOOLEAN, DATE, DURATION, MINUTES, NUMBER, TIME
 
 # Those of money are left out, since their sign depends on the reader's country.
 BUILT_IN = {
-    1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 46: "[h]:mm:ss",
+    1: "0",
+    2: "0.00",
+    3: "#,##0",
+    4: "#,##0.00",
+    9: "0%",
+    10: "0.00%",
+    46: "[h]:mm:ss",
     **dict.fromkeys([37, 38], "#,##0;(#,##0)"),
     **dict.fromkeys([39, 40], "#,##0.00;(#,##0.00)"),
     **dict.fromkeys([*range(14, 18), 22, *range(27, 32), 36, *range(50, 59), 71, 72, 73, 74, 77, 81], "yyyy-mm-dd"),
@@ -33,6 +39,8 @@ def _sections(code: str) -> list[list[str]]:
 
 @lru_cache(maxsize=1024)
 def _type_of(code: str) -> int:
+    if code == '"TRUE";"TRUE";"FALSE"':  # as LibreOffice saves a formula's truth
+        return BOOLEAN
     tokens = {token.lower() for token in _sections(code)[0]}
     if elapsed := {token[1] for token in tokens if re.fullmatch(r"\[(h+|m+|s+)\]", token)}:
         return DURATION if "s" in tokens | elapsed else MINUTES

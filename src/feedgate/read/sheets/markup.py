@@ -86,6 +86,10 @@ def _feed(parser: expat.XMLParserType, data: bytes, last: bool = False) -> None:
         raise damaged() from None
 
 
+def _mentions(data: bytes, name: bytes) -> bool:
+    return any(end in data and name + end in data for end in (b">", b" ", b"\n", b"\t"))
+
+
 def holds(data: bytes, pattern: str) -> bool:
     """Polars searches many times as fast as Python does, and lets other threads run."""
     try:
@@ -133,7 +137,7 @@ class Part:
         number, depth = -1, 0
         for data in self._blocks:
             start = 0
-            for tag in edge.finditer(data) if not depth or holds(data, rf"[<:/]{name}[ \t\n/>]") else ():
+            for tag in edge.finditer(data) if not depth or _mentions(data, self.prefix + name.encode()) else ():
                 step = -1 if tag[1] else 0 if tag[0].endswith(b"/>") else 1
                 if not depth:
                     _feed(self._parser, data[start : tag.end()])

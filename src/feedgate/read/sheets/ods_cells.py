@@ -9,18 +9,19 @@ import polars as pl
 from feedgate.read import limits
 from feedgate.read.packing import refuse_expansion
 from feedgate.read.sheets import book
-from feedgate.read.sheets.book import CELLS, COL, ROW, TYPE, VALUE, Block, damaged, refuse_repeats
+from feedgate.read.sheets.book import CELLS, COL, ROW, TYPE, VALUE, Block, damaged, placing, refuse_repeats
 from feedgate.read.sheets.markup import elements, holds, local
 from feedgate.read.sheets.tokens import (
-    AFTER,
     ATTRIBUTES,
     CHARACTERS,
     GAP,
+    MARK,
     TAG,
     attributes_of,
-    byte,
     described,
     element,
+    patched,
+    texts_after,
     tokens,
     unescaped,
 )
@@ -32,11 +33,20 @@ _TYPES = dict.fromkeys(["float", "percentage", "currency"], _NUMBER) | {
     "boolean": (book.BOOLEAN, "boolean-value"),
 }
 _MARKS = {"tab": "\t", "line-break": "\n", "s": " "}
+_VALUE = 'value="'
 _APART = "\0"  # stands in a tag for the value that was cut out of it
 # An entry is a row's tag or a cell's. `span` is how many rows a merged cell covers.
-_FACTS = {"is_row": pl.Boolean, "count": pl.Int64, "type": pl.UInt8, "formula": pl.Boolean, "span": pl.Int64}
-_DESCRIBED = pl.Schema({**_FACTS, "text": pl.String})
-_ENTRIES = pl.Schema({**_DESCRIBED, "shown": pl.String})
+_DESCRIBED = pl.Schema(
+    {
+        "is_row": pl.Boolean,
+        "count": pl.Int64,
+        "type": pl.UInt8,
+        "formula": pl.Boolean,
+        "span": pl.Int64,
+        "text": pl.String,
+    }
+)
+_ENTRIES = pl.Schema([*_DESCRIBED.items(), ("shown", pl.String())])
 
 _GROUPS = "table-(?:row-group|rows|header-rows|column-group|columns|header-columns)"
 _INLINE = '<text:(?:s(?: text:c="[0-9]{1,2}")?|tab|line-break) ?/>'
@@ -81,41 +91,40 @@ def _described(name: str, attributes: Mapping[str, str]) -> tuple[object, ...]:
 
 
 def _quickly(data: bytes) -> pl.DataFrame:
-    tags = tokens(data).with_columns(inline=byte(TAG, 1) == ord("e"))
-    inline, head, rest = pl.col("inline"), pl.col("field_0"), pl.col("field_1")
-    pieces = tags.with_columns(owner=(~inline).cum_sum() - 1, more=inline.shift(fill_value=False)).filter(inline)
-    entries = tags.select(TAG).filter(~tags["inline"])
-    if holds(data, " table:formula="):
-        entries = entries.select(TAG.str.replace(' table:formula="[^"]*"', ' table:formula=""'))
-    entries = entries.select(TAG.str.splitn('value="', 2).struct.unnest())
-    entries = entries.select(head.alias("head"), rest.str.splitn('"', 2).struct.unnest())
-    keys = entries.select(pl.concat_str("head", rest, separator=_APART, ignore_nulls=True)).to_series()
+    inline = ord("e") == MARK  # of `text:`, as against `table:`
+    tags = tokens(data, 1)
+    pieces = tags.select(TAG, MARK, owner=(~inline).cum_sum() - 1, more=inline.shift(fill_value=False)).filter(inline)
+    entries = tags.filter(~inline).select(TAG)
+    formula = ' table:formula="[^"]*"'
+    if entries["tag"].gather_every(37).str.extract(formula, 0).n_unique() > 5:
+        entries = entries.select(TAG.str.replace(formula, ' table:formula=""'))
+    # Less its value, a cell's tag is like many others.
+    whole, at, end, rest = TAG.cast(pl.Binary), pl.col("at"), pl.col("end"), pl.col("rest")
+    entries = entries.with_columns(at=TAG.str.find(_VALUE, literal=True) + len(_VALUE))
+    entries = entries.with_columns(rest=whole.bin.slice(at).cast(pl.String))
+    entries = entries.with_columns(end=rest.str.find('"', literal=True), rest=rest.cast(pl.Binary))
+    head, value, tail = (own.cast(pl.String) for own in (whole.bin.head(at), rest.bin.head(end), rest.bin.slice(end)))
+    entries = entries.select(pl.concat_str(head, tail, separator=_APART).fill_null(TAG), value=value)
+    facts = described(
+        entries["tag"], lambda tag: _described(local(re.split("[ />]", tag)[0]), attributes_of(tag)), _DESCRIBED
+    )
+    own = pl.when(VALUE == _APART).then(pl.when(entries["value"] != "").then(entries["value"])).otherwise(VALUE)
+    texts = unescaped(facts.select(own).to_series(), data)
+    return facts.with_columns(text=texts, shown=_joined(pieces, data, facts.height))
 
-    def describe(key: str) -> tuple[object, ...]:
-        tag = key.replace(_APART, f'value="{_APART}"')
-        return _described(local(re.split("[ /]", tag)[0]), attributes_of(tag))
 
-    facts = described(keys, describe, _DESCRIBED)
-    value = facts.select(pl.when(VALUE == _APART).then(entries["field_0"]).otherwise(VALUE).replace("", None))
-    shown = _joined(pieces, facts.height)
-    return facts.with_columns(text=unescaped(value.to_series(), data), shown=unescaped(shown, data))
-
-
-def _joined(pieces: pl.DataFrame, entries: int) -> pl.Series:
+def _joined(pieces: pl.DataFrame, data: bytes, entries: int) -> pl.Series:
     """The text of each entry: null if it has no paragraph."""
     owner, more = pl.col("owner"), pl.col("more")
-    pieces = pieces.with_columns(AFTER.fill_null(""))
+    pieces = pieces.with_columns(text=texts_after(pieces["tag"], data, ("text:p>",)))
     if pieces["more"].any():
         several = pieces.select(more | more.shift(-1, fill_value=False)).to_series()
         name = TAG.str.extract("^text:([a-z-]+)")
         count = TAG.str.extract('^text:s text:c="([0-9]+)"').cast(pl.Int64).fill_null(1)
         mark = name.replace_strict(_MARKS | {"p": "\n"}).repeat_by(count * more).list.join("")
-        long = pieces.filter(several).with_columns(after=mark + AFTER).group_by(owner).agg(AFTER.str.join(""))
-        pieces = pl.concat([pieces.filter(~several).select(owner, AFTER), long])
-    where = pl.Series(dtype=pl.UInt32).clear(entries)
-    return pieces["after"].gather(
-        where.scatter(pieces["owner"], pl.int_range(pieces.height, dtype=pl.UInt32, eager=True))
-    )
+        long = pieces.filter(several).with_columns(text=mark + VALUE).group_by(owner).agg(VALUE.str.join(""))
+        pieces = pl.concat([pieces.filter(~several).select(owner, VALUE), long])
+    return pieces["text"].gather(placing(pieces["owner"], entries))
 
 
 def _pieces(parent: Element, depth: int = 0) -> Iterator[tuple[str, int]]:
@@ -152,20 +161,28 @@ def _carefully(data: bytes) -> pl.DataFrame:
     return pl.DataFrame(entries, _ENTRIES, orient="row")
 
 
+def _interpreted(entries: pl.DataFrame) -> pl.DataFrame:
+    """Some programs mark a formula's error, or its truth, only by showing it."""
+    shown = pl.when("formula").then("shown")
+    error = shown.str.contains("^(?:#[A-Z/0]+[!?]|#N/A|Err:[0-9]+)$").fill_null(False)
+    truth = ((shown == "TRUE") & (VALUE == "1")) | ((shown == "FALSE") & (VALUE == "0"))
+    kind = pl.when(error).then(book.ERROR).when(truth).then(book.BOOLEAN)
+    kind = kind.when((TYPE == book.UNCALCULATED) & shown.is_not_null()).then(book.TEXT)  # its result is empty text
+    return entries.lazy().with_columns(type=kind.otherwise(TYPE), text=pl.when(~error).then(VALUE)).collect()
+
+
 def _expanded(entries: pl.DataFrame) -> Block:
     is_row, count, shown, span = pl.col("is_row"), pl.col("count"), pl.col("shown"), pl.col("span")
-    down, across = (count * is_row).cum_sum(), (count * ~is_row).cum_sum()
-    height = pl.when(is_row).then(count).forward_fill()
-    entries = entries.with_columns(
-        row=down - height + 1, height=height, col=across - count - pl.when(is_row).then(across).forward_fill()
-    )
+    entries = entries.with_columns(across=(count * ~is_row).cum_sum())
+    rows = entries.select(is_row, count, "across").filter(is_row)
+    end = int(rows["count"].sum())
+    rows = rows.select(row=count.cum_sum() - count + 1, height=count, start="across")
+    if not end:
+        return Block(CELLS.to_frame(), follows=True)
+    entries = entries.hstack(rows[entries["is_row"].cum_sum().clip(1) - 1])
+    entries = entries.with_columns(col=pl.col("across") - count - pl.col("start"))
     merged = entries.filter(span > 0).select(ROW, COL, last=ROW + span - 1)
-    end = entries.select((count * is_row).sum()).item()
-    if entries["formula"].any():
-        # Some programs mark an error only by showing it. A formula that gives empty text has an empty paragraph.
-        error = pl.col("formula") & shown.str.contains("^(?:#[A-Z/0]+[!?]|#N/A|Err:[0-9]+)$")
-        kind = pl.when(error).then(book.ERROR).when((TYPE == book.UNCALCULATED) & shown.is_not_null()).then(book.TEXT)
-        entries = entries.with_columns(type=kind.otherwise(TYPE), text=pl.when(~error.fill_null(False)).then(VALUE))
+    entries = _interpreted(entries) if entries["formula"].any() else entries
     cells = entries.with_columns(VALUE.fill_null(shown), style=pl.lit(0, pl.UInt32))
     cells = cells.select(*CELLS, shown, count, "height").filter((VALUE != "") | (TYPE == book.UNCALCULATED))
     refuse_repeats(repeats := cells.select((count.cast(pl.Float64) * pl.col("height") - 1).sum()).item())
@@ -189,4 +206,4 @@ def _in_days(cells: pl.DataFrame) -> pl.DataFrame:
     texts = texts.replace_strict(distinct, parts.select(days.otherwise(distinct)).to_series())
     brief = timed & pl.col("shown").str.contains("^-?[0-9]+:[0-9]+$")
     kind = pl.when(brief).then(book.MINUTES).otherwise(TYPE)
-    return cells.with_columns(type=kind, text=cells["text"].clone().scatter(timed.arg_true(), texts))
+    return cells.with_columns(type=kind, text=patched(cells["text"], timed, texts))

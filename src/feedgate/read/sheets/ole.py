@@ -14,7 +14,8 @@ def _numbers(data: bytes) -> tuple[int, ...]:
 
 
 def _chained(data: bytes, size: int, following: Sequence[int], sector: int, skip: int = 1) -> bytes:
-    view, parts = memoryview(data), []
+    view = memoryview(data)
+    parts: list[memoryview] = []
     while sector < _END:
         if sector >= len(following) or len(parts) * size > len(data):  # a chain that loops would never end
             raise damaged()
@@ -65,6 +66,8 @@ def workbook_stream(data: bytes) -> bytes:
         raise damaged()
     following = _allocation(data, size := 1 << shift)
     directory = _chained(data, size, following, directory_start)
+    if len(directory) % 128:
+        raise cut_off()
     streams = _streams(directory)
     if "encryptedpackage" in streams:
         raise locked()

@@ -13,7 +13,7 @@ from feedgate.read.cells import as_csv, positions
 from feedgate.read.grid import Sieve
 from feedgate.read.header import match
 from feedgate.read.sheets import footer
-from feedgate.read.sheets.book import COL, MERGED, ROW, SPARSENESS, Block, Book, address, placed, unreadable
+from feedgate.read.sheets.book import COL, MERGED, ROW, SPARSENESS, Block, Book, address, placed, placing, unreadable
 from feedgate.read.sheets.top import Layout
 from feedgate.read.sheets.values import FLAWS, Uses, values
 from feedgate.read.stage import Batch, Staged, staged
@@ -81,8 +81,7 @@ def _pivoted(cells: pl.DataFrame, source: Book, uses: Uses, left: int, width: in
     lines = cells["row"].rle().struct.field("value").alias("line")
     found, height = values(cells, source, uses), lines.len()
     spot = (found["col"] - left) * height + _indexes(lines, found["row"])
-    order = pl.Series(dtype=pl.UInt32).clear(width * height)
-    order = order.scatter(spot, pl.int_range(found.height, dtype=pl.UInt32, eager=True))
+    order = placing(spot, width * height)
     columns, typed = [lines], {}
     filled, texts, all_kinds = set(found["col"].unique() - left), found["text"], found["kind"]
     empty = texts.clear(height)

@@ -12,24 +12,37 @@ _NAMED = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'"}
 CHARACTERS = rf"(?:[^<>&\x00-\x08\x0b-\x1f]|{_ENTITY})*"
 ATTRIBUTES = rf'(?: [A-Za-z][A-Za-z0-9:-]*="(?:[^<>&"\x00-\x1f]|{_ENTITY})*")* ?'
 GAP = r"[ \t\n]*"
-TAG, AFTER = pl.col("tag"), pl.col("after")
+TAG, MARK = pl.col("tag"), pl.col("mark")
+_BREAK = "\x01"  # stands for a line break, since XML can't hold it
 
 
 def element(name: str, content: str, attributes: str = ATTRIBUTES) -> str:
     return f"<{name}{attributes}(?:/>|>{content}</{name}>)"
 
 
-def tokens(data: bytes) -> pl.DataFrame:
-    """Each opening `tag` of a regular block, and the text `after` it."""
-    # The first line keeps Polars from taking the block's first bytes for a compressed file.
-    return pl.read_csv(
-        b"tag>after<" + data[data.find(b"<") + 1 :] + b"<",
-        separator=">",
-        eol_char="<",
-        comment_prefix="/",
-        quote_char=None,
-        schema={"tag": pl.String, "after": pl.String},
-    ).rechunk()
+def tokens(data: bytes, telling: int = 0) -> pl.DataFrame:
+    """Each opening `tag` of a regular block, with the text after it, and its byte at `telling` as `mark`."""
+    # The empty first line keeps Polars from taking the block's first bytes for a compressed file.
+    lines = data[max(0, data.find(b"<")) :].replace(b"\n", _BREAK.encode()).replace(b"<", b"\n")
+    tags = pl.read_lines(lines, name="tag").with_columns(mark=byte(TAG, 0)).filter(ord("/") != MARK).rechunk()
+    return tags.with_columns(mark=byte(TAG, telling)) if telling else tags
+
+
+def texts_after(tags: pl.Series, data: bytes, usual: Sequence[str]) -> pl.Series:
+    """`tags` are from the tokens of `data`, and most are one of `usual`."""
+    texts = tags
+    for tag in usual:  # a regular block's text holds no `>`, so none of it can be taken for a tag
+        texts = texts.str.strip_prefix(tag)
+    if (odd := texts.str.len_bytes() == tags.str.len_bytes()).any():
+        # White space after an element that is empty is not its text, though what follows `<text:s/>` is.
+        texts = patched(texts, odd, tags.filter(odd).str.replace("^(?:(?:[vt]|text:p)(?: [^>]*)?/>.*|[^>]*>)", ""))
+    return unescaped(texts.str.replace_all(_BREAK, "\n", literal=True) if b"\n" in data else texts, data)
+
+
+def patched(texts: pl.Series, where: pl.Series, new: pl.Series) -> pl.Series:
+    """`scatter` would copy every text."""
+    order = pl.int_range(texts.len() + new.len(), dtype=pl.UInt32, eager=True)
+    return pl.concat([texts, new]).gather(order.head(texts.len()).scatter(where.arg_true(), order.slice(texts.len())))
 
 
 def byte(text: pl.Expr, index: int) -> pl.Expr:
@@ -37,7 +50,7 @@ def byte(text: pl.Expr, index: int) -> pl.Expr:
 
 
 def attributes_of(tag: str) -> dict[str, str]:
-    pairs = re.findall(r' ([^ =]+)="([^"]*)"', tag)
+    pairs = re.findall(r' ([^ =]+)="([^"]*)"', tag.partition(">")[0])
     if len(found := dict(pairs)) < len(pairs):
         raise damaged()
     return found
@@ -52,16 +65,18 @@ def described(keys: pl.Series, describe: Callable[[str], Sequence[object]], sche
     return pl.DataFrame([describe(key) for key in distinct], schema, orient="row")[codes.to_physical()]
 
 
-def replaced(texts: pl.Series, pattern: str, meaning: Callable[[str], str]) -> pl.Series:
-    found = texts.filter(texts.str.contains(pattern)).str.extract_all(pattern)
-    if not found.len():
-        return texts
-    return texts.str.replace_many({code: meaning(code) for code in found.explode().unique()})
+def replaced(texts: pl.Series, start: str, pattern: str, meaning: Callable[[str], str]) -> pl.Series:
+    """Every match of `pattern` begins with `start`."""
+    some = texts.filter(where := texts.str.contains(start, literal=True))
+    codes = some.unique().str.extract_all(pattern).explode().drop_nulls().unique() if some.len() else some
+    return (
+        patched(texts, where, some.str.replace_many({code: meaning(code) for code in codes})) if codes.len() else texts
+    )
 
 
 def unescaped(texts: pl.Series, data: bytes) -> pl.Series:
     """`texts` are from the tokens of `data`."""
-    return replaced(texts, _ENTITY, _character) if b"&" in data else texts
+    return replaced(texts, "&", _ENTITY, _character) if b"&" in data else texts
 
 
 def _character(entity: str) -> str:

@@ -60,7 +60,8 @@ def _book(path: Path) -> Book:
         elif kind == _XF:
             styles.append(unpack_from("<H", record, 6)[0])
         elif kind == _BOUNDSHEET:
-            listed.append((*unpack_from("<IBB", record, 4), biff.text([record], 10, codec, short=True)))
+            start, hidden, content = unpack_from("<IBB", record, 4)
+            listed.append((start, hidden, content, biff.text([record], 10, codec, short=True)))
         elif kind == _SST:
             strings = biff.texts(biff.continued(run, index), 8, unpack_from("<I", record, 8)[0])
     refuse_many_sheets(len(listed))
@@ -86,9 +87,9 @@ def _work(stream: bytes, start: int, end: int, reader: Reader) -> Generator[Work
     for run in biff.records(stream, start, end):
         held += run
         while len(held) > size and (cut := _next_row(held, size)):
-            yield partial(reader, held[:cut])
+            yield partial(reader.blocks, held[:cut])
             held, size = held[cut:], BLOCK_RECORDS
-    yield partial(reader, held)
+    yield partial(reader.blocks, held)
 
 
 def _next_row(held: list[bytes], start: int) -> int | None:

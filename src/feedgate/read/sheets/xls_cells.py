@@ -13,6 +13,14 @@ _FORMULA, _MULRK, _RSTRING, _MERGED, _LABELSST = 0x06, 0xBD, 0xD6, 0xE5, 0xFD
 _NUMBER, _LABEL, _BOOLERR, _STRING, _RK = 0x203, 0x204, 0x205, 0x207, 0x27E
 _LEAST = {_FORMULA: 24, _MULRK: 16, _RSTRING: 12, _LABELSST: 14, _NUMBER: 18, _LABEL: 12, _BOOLERR: 12, _RK: 14}
 _ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
+_SIZES: dict[type[pl.DataType], int] = {
+    pl.UInt8: 1,
+    pl.UInt16: 2,
+    pl.UInt32: 4,
+    pl.Int32: 4,
+    pl.Int64: 8,
+    pl.Float64: 8,
+}
 _RECORD = pl.col("record")
 
 
@@ -21,8 +29,7 @@ def row_of(record: bytes) -> bytes | None:
 
 
 def _at(offset: int | pl.Expr, dtype: type[pl.DataType] = pl.UInt16) -> pl.Expr:
-    size = {pl.UInt8: 1, pl.UInt16: 2, pl.Float64: 8}.get(dtype, 4)
-    return _RECORD.bin.slice(offset, size).bin.reinterpret(dtype=dtype, endianness="little")
+    return _RECORD.bin.slice(offset, _SIZES[dtype]).bin.reinterpret(dtype=dtype, endianness="little")
 
 
 def _unpacked(rk: pl.Expr) -> pl.Expr:
@@ -41,8 +48,9 @@ class Reader(NamedTuple):
     codec: str | None
     by_library: bool  # no spreadsheet program saved the workbook
 
-    def __call__(self, run: Sequence[bytes]) -> list[Block]:
-        records = pl.Series("record", run, pl.Binary).to_frame().with_row_index().with_columns(kind=_at(0))
+    def blocks(self, run: Sequence[bytes]) -> list[Block]:
+        kinds = _RECORD.bin.get(0) + _RECORD.bin.get(1).cast(pl.UInt16) * 256
+        records = pl.Series("record", run, pl.Binary).to_frame().with_row_index().with_columns(kind=kinds)
         parts, merged = [CELLS.to_frame()], []
         with biff.record_faults():
             for (kind,), own in records.partition_by("kind", as_dict=True).items():
@@ -52,7 +60,8 @@ class Reader(NamedTuple):
                 elif kind in _LEAST:
                     if (own["record"].bin.size() < _LEAST[kind]).any():
                         raise damaged()
-                    own = own.with_columns(row=_at(4).cast(pl.Int64) + 1, col=_at(6).cast(pl.Int64), style=_at(8))
+                    row, col, style = ((pl.col("head") // (1 << shift)) & 0xFFFF for shift in (0, 16, 32))
+                    own = own.with_columns(head=_at(4, pl.Int64)).with_columns(row=row + 1, col=col, style=style)
                     parts += [part.select(CELLS.names()).cast(CELLS) for part in self._cells(kind, own, run, records)]
         cells = pl.concat(parts).filter(VALUE != "").sort(pl.col("row") * (1 << 16) + pl.col("col"))
         return [Block(cells, pl.DataFrame(merged, MERGED, orient="row"))]

@@ -96,7 +96,7 @@ def _strings(package: Package, name: str) -> pl.Series:
 def _work(package: Package, name: str, reader: Callable[[], Reader]) -> Generator[Work, None, None]:
     part = package.part(name, {"mergeCell"})
     for data in _children(part, "sheetData", "row"):
-        yield partial(reader(), data)
+        yield partial(reader().blocks, data)
     yield partial(_merged, [tag.attributes.get("ref", "") for tag in part.tags])
 
 

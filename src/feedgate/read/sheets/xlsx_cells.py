@@ -11,24 +11,25 @@ from feedgate.read.sheets import book
 from feedgate.read.sheets.book import CELLS, TYPE, VALUE, Block, damaged, looked_up
 from feedgate.read.sheets.markup import elements, holds, local
 from feedgate.read.sheets.tokens import (
-    AFTER,
     ATTRIBUTES,
     CHARACTERS,
     GAP,
+    MARK,
     TAG,
     attributes_of,
     byte,
     described,
     element,
+    patched,
     replaced,
+    texts_after,
     tokens,
-    unescaped,
 )
 
 _SHARED, _FORMULA_TEXT = 100, 101
 _TYPES = {"s": _SHARED, "str": _FORMULA_TEXT, "inlineStr": book.TEXT, "b": book.BOOLEAN, "e": book.ERROR, "d": book.ISO}
 _DESCRIBED = pl.Schema({"type": pl.UInt8, "style": pl.UInt32})
-_WRITTEN = pl.Schema({**CELLS, "formula": pl.Boolean})
+_WRITTEN = pl.Schema([*CELLS.items(), ("formula", pl.Boolean())])
 
 _T, _V, _F = (element(name, CHARACTERS) for name in "tvf")
 _C = element(
@@ -49,7 +50,7 @@ def position(reference: str) -> tuple[int, int]:
 def _decoded(texts: pl.Series, data: bytes) -> pl.Series:
     if b"_" not in data:
         return texts
-    return replaced(texts, _CODE, lambda code: bytes.fromhex(re.sub("[_x]", "", code)).decode("utf-16-be"))
+    return replaced(texts, "_x", _CODE, lambda code: bytes.fromhex(re.sub("[_x]", "", code)).decode("utf-16-be"))
 
 
 def _text(string: Element) -> str:
@@ -74,7 +75,9 @@ def _named(parent: Element, name: str) -> Iterator[Element]:
 
 def shared_strings(data: bytes) -> pl.Series:
     if holds(data, _STRINGS):
-        texts = unescaped(tokens(data).filter(byte(TAG, 0) == ord("t"))["after"], data)
+        texts = texts_after(
+            tokens(data).filter(ord("t") == MARK)["tag"], data, ("t>", 't xml:space="preserve">')
+        ).replace("", None)
     else:
         texts = pl.Series([_text(string) or None for string in _named(elements(data), "si")], dtype=pl.String)
     return _decoded(texts, data).alias("text")
@@ -86,13 +89,24 @@ def _whole_number(text: str) -> int:
     return int(text)
 
 
+def _referenced(cells: pl.DataFrame) -> pl.DataFrame:
+    """With `col`, and with only its other attributes left of each `tag`, which starts like `c r="AB12"`."""
+    one, two, three = (pl.col(name) for name in "123")
+    cells = cells.with_columns(byte(TAG, 4 + n).cast(pl.Int32).sub(64).alias(str(n)) for n in (1, 2, 3))
+    col = pl.when(three > 0).then(one * 676 + two * 26 + three).when(two > 0).then(one * 26 + two).otherwise(one)
+    rest = TAG.cast(pl.Binary).bin.slice(6 + (two > 0) + (three > 0)).cast(pl.String)
+    cells = cells.select("row", "formula", "digits", col=col.cast(pl.Int64) - 1, rest=rest)
+    cells = cells.with_columns(tag=pl.col("rest").str.strip_prefix(pl.col("digits")))
+    return cells.with_columns(agrees=TAG.str.len_bytes() < pl.col("rest").str.len_bytes())
+
+
 class Reader(NamedTuple):
     strings: pl.Series
     types: Sequence[int]  # what a number is, by its style
     stale: bool  # the workbook asks to be calculated when it is opened
 
-    def __call__(self, data: bytes) -> list[Block]:
-        blocks = [self._quickly(data)] if holds(data, _ROWS) else self._carefully(data)
+    def blocks(self, data: bytes) -> list[Block]:
+        blocks = (holds(data, _ROWS) and self._quickly(data)) or self._carefully(data)
         return [block._replace(cells=self._resolved(block.cells, data)) for block in blocks]
 
     def _described(self, attributes: dict[str, str]) -> tuple[int, int]:
@@ -102,30 +116,26 @@ class Reader(NamedTuple):
             raise damaged()
         return _TYPES.get(kind, self.types[style]), style
 
-    def _quickly(self, data: bytes) -> Block:
-        first = pl.col("first")
-        tags = tokens(data).with_columns(first=byte(TAG, 0))
-        end = int(tags["tag"][int((tags["first"] == ord("r")).arg_true()[-1])].split('"')[1])
+    def _quickly(self, data: bytes) -> list[Block]:
+        """Nothing, if a cell's reference is not to the row that holds it."""
+        tags = tokens(data)
+        row, cell, formula, inline = (ord(mark) == MARK for mark in "rcfi")
+        rows = tags.filter(row)["tag"].str.extract('^row r="([0-9]+")')
+        numbers = rows.str.strip_suffix('"').cast(pl.Int64)
         # A cell's value follows its tag at once, or after one of `f` and `is`, or after both.
-        formula = first.shift(-1).eq_missing(ord("f"))
-        is_value = (first == ord("v")) | (first == ord("t"))
-        owner = pl.when(first == ord("c")).then(pl.int_range(pl.len(), dtype=pl.UInt32)).forward_fill()
-        bare = (first == ord("f")) & ~(is_value | (first == ord("i"))).shift(-1, fill_value=False)
-        found = tags.select(owner=owner, text=pl.when(is_value).then(AFTER), wanted=is_value | bare).filter("wanted")
-        cells = tags.select(TAG, formula=formula)[found["owner"]]
-        reference, rest = pl.col("field_0"), pl.col("field_1")
-        cells = cells.select(TAG.str.slice(5).str.splitn('"', 2).struct.unnest(), "formula")
-        cells = cells.with_columns((byte(reference, n).cast(pl.Int64) - 64).alias(f"{n}") for n in range(3))
-        one, two, three = pl.col("0"), pl.col("1"), pl.col("2").fill_null(0)
-        cells = cells.select(
-            rest,
-            "formula",
-            row=reference.str.slice(1 + (two > 0) + (three > 0)).cast(pl.Int64),
-            col=pl.when(three > 0).then(one * 676 + two * 26 + three).when(two > 0).then(one * 26 + two).otherwise(one)
-            - 1,
-        )
-        kinds = described(cells["field_1"], lambda tag: self._described(attributes_of(tag)), _DESCRIBED)
-        return Block(cells.hstack([*kinds, unescaped(found["text"], data)]).select(_WRITTEN.names()), end=end)
+        value = (ord("v") == MARK) | (ord("t") == MARK)
+        bare = formula & ~(value | inline).shift(-1, fill_value=False)
+        found = tags.select(TAG, MARK, row=row.cum_sum() - 1, cell=cell.cum_sum() - 1, wanted=value | bare)
+        found = found.filter("wanted")
+        cells = tags.select(TAG, formula=formula.shift(-1, fill_value=False)).filter(tags["mark"] == ord("c"))
+        cells = cells[found["cell"]].with_columns(digits=rows.gather(found["row"]), row=numbers.gather(found["row"]))
+        cells = _referenced(cells)
+        if not cells["agrees"].all():
+            return []
+        kinds = described(cells["tag"], lambda tag: self._described(attributes_of(tag)), _DESCRIBED)
+        texts = texts_after(found["tag"], data, ("v>", "t>") if (found["mark"] == ord("t")).any() else ("v>",))
+        text = pl.when(found["mark"] != ord("f"), texts != "").then(texts)
+        return [Block(cells.hstack(kinds).with_columns(text=text).select(_WRITTEN.names()), end=numbers[-1])]
 
     def _carefully(self, data: bytes) -> list[Block]:
         blocks: list[Block] = []
@@ -155,7 +165,6 @@ class Reader(NamedTuple):
         return blocks
 
     def _resolved(self, cells: pl.DataFrame, data: bytes) -> pl.DataFrame:
-        kind, text = TYPE, VALUE
         if cells["formula"].any():
             # A library that can't calculate stores no result, or stores 0 and asks for it to be worked out again.
             unknown = (VALUE.is_null() & (TYPE != _FORMULA_TEXT)) | (VALUE.eq_missing("0") & self.stale)
@@ -165,8 +174,6 @@ class Reader(NamedTuple):
         shared = (cells["type"] == _SHARED) & cells["text"].is_not_null()
         if shared.any():
             indexes = cells["text"].filter(shared).cast(pl.UInt32, strict=False)
-            texts = pl.concat([cells["text"], looked_up(self.strings, indexes)])
-            own = pl.when(shared).then(pl.lit(shared).cum_sum() + (cells.height - 1)).otherwise(pl.int_range(pl.len()))
-            text = pl.lit(texts).gather(own)
-        cells = cells.with_columns(type=pl.when(kind < _SHARED).then(kind).otherwise(book.TEXT), text=text)
+            cells = cells.with_columns(patched(cells["text"], shared, looked_up(self.strings, indexes)))
+        cells = cells.with_columns(type=pl.when(TYPE < _SHARED).then(TYPE).otherwise(book.TEXT))
         return cells.select(CELLS.names()).filter(VALUE.is_not_null() | (TYPE == book.UNCALCULATED))
