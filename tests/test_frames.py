@@ -53,6 +53,11 @@ def test_text_among_typed_values_is_read_as_text(check):
     assert result.accepted.collect()["n"].to_list() == [Decimal("1.125"), 1125, 100, None, None]
 
 
+def test_a_typed_number_is_no_evidence_of_how_text_is_spelled(check):
+    result = check([{"n": 2.5}, {"n": "1.000"}], "columns: {n: {type: decimal}}")
+    assert result.findings.select("line", "rule").collect().rows() == [(2, "type")]
+
+
 def test_duplicates_and_reports(check, tmp_path):
     result = check([{"id": 1, "v": "a"}, {"id": 2}, {"id": 1, "v": "b"}], "columns: {id: , v: }\nkey: id", out=tmp_path)
     assert result.findings.select("line", "rule").collect().rows() == [(1, "unique"), (3, "unique")]

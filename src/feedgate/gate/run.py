@@ -15,7 +15,7 @@ from feedgate.gate.job import Job, Known, Part
 from feedgate.gate.tally import tally_changes, tally_findings
 from feedgate.gate.verdict import judge, unchecked
 from feedgate.read.header import TAGS, bind, judge_extra
-from feedgate.read.table import Place, Refused, Restart, Rows, Table
+from feedgate.read.table import Place, Refused, Rows, Table, restarting
 from feedgate.results import Account, FileFinding, Outcome, Verdict
 from feedgate.spool import Spool
 from feedgate.steps import Evidence, Plan, Reading
@@ -61,11 +61,7 @@ class Checked(NamedTuple):
 def check_table(
     name: str, table: Table, contract: Contract, plan: Plan, spool: Spool, wanted: Wanted, progress: Progress
 ) -> Checked:
-    try:
-        return _check(name, table, contract, plan, spool, wanted, progress)
-    except Restart as restart:
-        table = restart.table
-    return _check(name, table, contract, plan, spool, wanted, progress)
+    return restarting(table, lambda own: _check(name, own, contract, plan, spool, wanted, progress))
 
 
 def _check(

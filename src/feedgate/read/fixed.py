@@ -12,10 +12,9 @@ from feedgate.read.dialect import SEPARATORS
 from feedgate.read.naming import header_faults, header_index, named_columns
 from feedgate.read.source import Text, as_text
 from feedgate.read.stage import Batch, Staged, staged
-from feedgate.read.table import Header, Heading, Refused, Table
+from feedgate.read.table import Header, Heading, Table, empty_file
 from feedgate.read.titles import Row
 from feedgate.read.widths import Cutter
-from feedgate.results import rejection
 from feedgate.spool import Spool
 from feedgate.threads import in_order
 
@@ -67,7 +66,7 @@ class Fixed:
 def _header(text: Text, contract: Contract) -> tuple[list[Row], int | None]:
     lines, places = _top(text), spans(contract).values()
     if not any(line.strip(" \t\x1a") for line in lines):
-        raise Refused(rejection("empty_file", "The file is empty.", "Export it again, with its rows."))
+        raise empty_file()
     every = [Row(n, 1, [line[start : start + size] for start, size in places]) for n, line in enumerate(lines, 1)]
     rows = [row for row in every if row.filled]
     # A title is cut into pieces at the columns' edges, and would otherwise look like a row.

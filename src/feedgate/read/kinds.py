@@ -72,7 +72,7 @@ def kind_of(path: Path, name: str) -> str:
     text = webencodings.decode(start, "utf-8")[0]
     if re.match(_HTML, text):
         raise _not_a_table("a web page")
-    if re.match(_JSON, text) or (claimed == "json" and text.lstrip().startswith(("{", "["))):
+    if re.match(_JSON, text) or (claimed == "json" and re.search(r"(?m)^\s*[{\[]", text)):
         return "json"
     return "xml" if re.match(_XML, text) or (claimed == "xml" and text.lstrip().startswith("<")) else "csv"
 

@@ -11,7 +11,7 @@ from feedgate.read.dialect import SEPARATORS, Dialect
 from feedgate.read.naming import given_names, header_faults, named_columns
 from feedgate.read.sample import RARE_SEPARATORS, Trial, choose, take_sample
 from feedgate.read.source import Text
-from feedgate.read.table import Refused
+from feedgate.read.table import Refused, empty_file
 from feedgate.read.titles import Row
 from feedgate.results import FileFinding, rejection
 from feedgate.words import listed, quoted
@@ -33,7 +33,7 @@ class Layout(NamedTuple):
 def find_layout(text: Text, contract: Contract) -> Layout:
     sample = take_sample(text)
     if not any(re.search(r'[^\s,;|"\x1a]', line) for line in sample.body):
-        raise Refused(rejection("empty_file", "The file is empty.", "Export it again, with its header and rows."))
+        raise empty_file()
     trial, index = choose(sample, contract)
     _refuse_quoted_lines(trial, contract)
     header = None if index is None else trial.rows[index]

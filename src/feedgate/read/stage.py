@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import polars as pl
 
@@ -15,12 +15,18 @@ from feedgate.spool import Held, Spool
 _KINDS = "kinds:"
 
 
+class Cells(Protocol):
+    height: int
+
+    def load(self) -> pl.DataFrame: ...
+
+
 class Batch(NamedTuple):
     """A chunk on the spool."""
 
     first: int
     last: int
-    cells: Held  # with the kinds of the columns whose cells differ in kind
+    cells: Cells  # with the kinds of the columns whose cells differ in kind
     unparsed: Sequence[tuple[Cause, Held]]
     left_out: Held | None
     rest: Rows

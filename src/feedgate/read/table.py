@@ -1,12 +1,14 @@
 """What every reader gives the gate."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import polars as pl
 
 from feedgate.contract.model import Contract
-from feedgate.results import Cause, FileFinding
+from feedgate.results import Cause, FileFinding, rejection
+
+Result = TypeVar("Result")
 
 # Traits: what a cheap test has proved of every cell in a chunk.
 ASCII = "ascii"
@@ -22,6 +24,10 @@ class Refused(Exception):
     def __init__(self, finding: FileFinding) -> None:
         super().__init__(finding)
         self.finding = finding
+
+
+def empty_file() -> Refused:
+    return Refused(rejection("empty_file", "The file is empty.", "Export it again, with its data."))
 
 
 class Restart(Exception):
@@ -103,6 +109,14 @@ class Table(Protocol):
 
     def reread(self, place: Place, lines: pl.Series | None = None) -> Rows:
         """A chunk again, or only the records that start on some of its lines."""
+
+
+def restarting(table: Table, work: Callable[[Table], Result]) -> Result:
+    while True:
+        try:
+            return work(table)
+        except Restart as restart:
+            table = restart.table
 
 
 class Header(NamedTuple):

@@ -10,7 +10,8 @@ from feedgate.contract.origin import Invalid
 from feedgate.errors import FeedgateError, attempting
 from feedgate.read.header import bind
 from feedgate.read.opening import Opened
-from feedgate.read.table import Refused, Restart
+from feedgate.read.table import Refused, Table, restarting
+from feedgate.results import unit_of
 from feedgate.spool import Spool
 
 
@@ -22,8 +23,6 @@ def listed_values(given: Texts | ValueFile, folder: Path) -> list[str]:
         texts = _lines(path) if given.column is None else _column(path, given.column)
     except FeedgateError as error:
         raise Invalid(f"{error}.") from error
-    except Restart:
-        raise Invalid(f"{given.file} is not UTF-8 text. Save it as UTF-8.") from None
     except Refused as refusal:
         raise Invalid(f"{given.file}: {refusal.finding.cause.problem}") from refusal
     return [text.strip() for text in texts if text.strip()]
@@ -39,20 +38,24 @@ def _lines(path: Path) -> list[str]:
 
 def _column(path: Path, name: str) -> list[str]:
     contract = Contract(columns={name: Column()})
-    texts: list[str] = []
     with closing(Spool()) as spool, attempting(f"read {path}"):
         table = Opened(path, path.name, spool).table(contract)
-        binding = bind(table.heading, contract)
-        for finding in (*table.heading.findings, *binding.findings):
-            if finding.cause.rejects:
-                raise Refused(finding)
-        for _, _, work in table.chunks():
-            rows = work()
-            for cause, records in rows.unparsed:
-                if records.height:
-                    raise Invalid(f"{path.name}, line {records['line'][0]}: {cause.problem}")
-            for flaw, lines in rows.flaws.items():
-                if lines.len() and flaw.position == binding.matched[name]:
-                    raise Invalid(f"{path.name}, row {lines[0]}: {name} {flaw.problem}.")
-            texts += rows.cells[str(binding.matched[name])].drop_nulls().to_list()
+        return restarting(table, lambda own: _cells(own, contract, name, path.name))
+
+
+def _cells(table: Table, contract: Contract, name: str, file: str) -> list[str]:
+    binding, unit = bind(table.heading, contract), unit_of(table.heading.read_as)
+    for finding in (*table.heading.findings, *binding.findings):
+        if finding.cause.rejects:
+            raise Refused(finding)
+    texts: list[str] = []
+    for _, _, work in table.chunks():
+        rows = work()
+        for cause, records in rows.unparsed:
+            if records.height:
+                raise Invalid(f"{file}, {unit} {records['line'][0]}: {cause.problem}")
+        for flaw, lines in rows.flaws.items():
+            if lines.len() and flaw.position == binding.matched[name]:
+                raise Invalid(f"{file}, {unit} {lines[0]}: {name} {flaw.problem}.")
+        texts += rows.cells[str(binding.matched[name])].drop_nulls().to_list()
     return texts

@@ -116,6 +116,8 @@ class NumberReading(NamedTuple):
         # A value that fails anyway, as 1.5 does among integers, says nothing about the others.
         most = self.scale if self.fixed_scale else MOST_PLACES
         fits = (pl.col("needed") <= most) | pl.lit(self.type == "number")
+        # Nor does the point that feedgate itself wrote in a number that the source had typed.
+        fits &= pl.lit(not self.stated)
         words: list[pl.Expr] = [pl.when(fits & (point ^ comma) & pl.col(name)).then(pl.lit(name)) for name in _MARKS]
         if not self.fixed_scale:
             words.append(

@@ -14,7 +14,7 @@ from feedgate.read.json.values import DECODER, SPACE, is_header, printable
 from feedgate.read.json.wrapper import Extent, Outline
 from feedgate.read.naming import named_columns, refuse_too_wide
 from feedgate.read.source import Text
-from feedgate.read.table import Refused
+from feedgate.read.table import Refused, empty_file
 from feedgate.results import FileFinding, rejection
 
 _TOP_LINES = 20
@@ -37,7 +37,7 @@ def find_layout(text: Text, contract: Contract, known: Mapping[int, Extent] | No
     newline, lines = _top(text)
     cursor = Cursor(text.path, text.start, newline)
     if not (sign := cursor.peek()):
-        raise Refused(rejection("empty_file", "The file is empty.", "Export it again, with its records."))
+        raise empty_file()
     start, values = cursor.offset, [_whole(line) for line in lines] if lines[1:] else []
     if is_header(values[0] if values else None) and type(values[1]) is list:
         header = _header(cursor.value(), contract)

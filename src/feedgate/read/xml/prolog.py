@@ -16,7 +16,7 @@ from feedgate.contract.model import Contract
 from feedgate.contract.origin import Invalid
 from feedgate.read import limits
 from feedgate.read.source import Text, as_text, first_bytes
-from feedgate.read.table import Refused
+from feedgate.read.table import Refused, empty_file
 from feedgate.read.xml import faults
 from feedgate.read.xml.names import local
 from feedgate.results import FileFinding, rejection
@@ -128,5 +128,5 @@ def find_body(text: Text) -> Body:
         at = parser.ErrorByteIndex
         raise faults.malformed(error, error.lineno, seen[:at][-80:], seen[at : at + 4]) from None
     if not seen.removeprefix(codecs.BOM_UTF8).strip():
-        raise Refused(rejection("empty_file", "The file is empty.", "Export it again, with its rows."))
+        raise empty_file()
     raise faults.cut_off(len(seen.splitlines()))

@@ -83,20 +83,20 @@ class Store:
                 group, cells, size = [], 0, 0
 
 
-class _Chunk(Held):
+class _Chunk:
     """Parts that load as one, with columns named by position and, from `number` on, records numbered."""
 
     def __init__(self, parts: Sequence[_Part], names: Mapping[str, str], number: int | None) -> None:
         self._parts, self._names, self._number = parts, names, number
         self.height = sum(part.held.height for part in parts)
 
-    def load(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
+    def load(self) -> pl.DataFrame:
         frame = pl.concat([part.held.load() for part in self._parts], how="diagonal", rechunk=True)
         frame = frame.select(name for name in frame.columns if name in self._names or name in PLACE)
         frame = frame.rename(self._names, strict=False)
         if self._number:
             frame = frame.with_columns(line=pl.int_range(self._number, self._number + self.height, dtype=pl.Int64))
-        return frame.select(columns) if columns else frame
+        return frame
 
 
 def _as_sent(path: Path, places: pl.Series) -> pl.Series:
