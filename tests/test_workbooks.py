@@ -258,6 +258,7 @@ def inline(text, reference=""):
         (inline("_xD83D__xDE00_", ' r="B2"'), "", (None, "😀")),
         (inline("a > b") + inline("<![CDATA[</row> & <c>]]><!-- <row> -->!"), "", ("a > b", "</row> & <c>!")),
         ("<c t='d' r='A2'><v>2026-03-01T08:00:00.000</v></c><c><v> 1E3 </v></c>", "", ("2026-03-01 08:00:00", "1000")),
+        ('<c r="A2"><v>1</v></c><c r="B2" t="inlineStr"><is><t/>\n</is></c>', "", ("1", None)),
         ('<c r="B2"><v>2</v></c><c r="A2" t="str"><f>"x"</f><v>x</v></c>', "", ("x", "2")),
         ('<c r="A2" t="str"><f t="shared" si="0"/><v></v></c><c r="B2" t="b"><v>1</v></c>', "", (None, "true")),
         (
@@ -294,6 +295,11 @@ def test_xlsx_in_other_spellings(tmp_path, check, small_blocks, edit):
     assert (found(other), rows_of(other)) == ([("type", "error", [4])], rows_of(usual))
 
 
+def test_a_formula_of_text_with_no_result(tmp_path, check):
+    path = xlsx_with(tmp_path, '<row r="2"><c r="A7" t="str"><f>B1</f></c></row>')
+    assert ("cell_error", "error", [7]) in found(check(path, AB))
+
+
 def test_strict_xlsx_with_parts_in_other_places(tmp_path, check):
     def moved(text):
         text = text.replace("schemas.openxmlformats.org/officeDocument/2006", "purl.oclc.org/ooxml/officeDocument")
@@ -318,6 +324,11 @@ def test_ods_cells(tmp_path, check, aside):
     result = check(ods_with(tmp_path, rows), AB)
     assert rows_of(result) == [("7", "7"), ("7", "7"), (None, "a   b\tc\nd\n\n<e"), (None, "x&")]
     assert found(result) == [("cell_error", "error", [1_000_006])]
+
+
+def test_a_truth_that_ods_stores_as_a_number(tmp_path, check):
+    cell = '<cell table:formula="of:=TRUE()" office:value-type="float" office:value="1"><p>TRUE</p></cell>'
+    assert rows_of(check(ods_with(tmp_path, f"<row>{cell}</row>"), AB)) == [("true", None)]
 
 
 def test_ods_text_in_spans_and_links(tmp_path, check):

@@ -91,7 +91,7 @@ def _described(name: str, attributes: Mapping[str, str]) -> tuple[object, ...]:
 
 
 def _quickly(data: bytes) -> pl.DataFrame:
-    inline = ord("e") == MARK  # of `text:`, as against `table:`
+    inline = MARK.eq(ord("e"))  # of `text:`, as against `table:`
     tags = tokens(data, 1)
     pieces = tags.select(TAG, MARK, owner=(~inline).cum_sum() - 1, more=inline.shift(fill_value=False)).filter(inline)
     entries = tags.filter(~inline).select(TAG)

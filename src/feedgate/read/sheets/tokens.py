@@ -24,7 +24,7 @@ def tokens(data: bytes, telling: int = 0) -> pl.DataFrame:
     """Each opening `tag` of a regular block, with the text after it, and its byte at `telling` as `mark`."""
     # The empty first line keeps Polars from taking the block's first bytes for a compressed file.
     lines = data[max(0, data.find(b"<")) :].replace(b"\n", _BREAK.encode()).replace(b"<", b"\n")
-    tags = pl.read_lines(lines, name="tag").with_columns(mark=byte(TAG, 0)).filter(ord("/") != MARK).rechunk()
+    tags = pl.read_lines(lines, name="tag").with_columns(mark=byte(TAG, 0)).filter(MARK.ne(ord("/"))).rechunk()
     return tags.with_columns(mark=byte(TAG, telling)) if telling else tags
 
 

@@ -75,11 +75,9 @@ def _named(parent: Element, name: str) -> Iterator[Element]:
 
 def shared_strings(data: bytes) -> pl.Series:
     if holds(data, _STRINGS):
-        texts = texts_after(
-            tokens(data).filter(ord("t") == MARK)["tag"], data, ("t>", 't xml:space="preserve">')
-        ).replace("", None)
+        texts = texts_after(tokens(data).filter(MARK.eq(ord("t")))["tag"], data, ("t>", 't xml:space="preserve">'))
     else:
-        texts = pl.Series([_text(string) or None for string in _named(elements(data), "si")], dtype=pl.String)
+        texts = pl.Series([_text(string) for string in _named(elements(data), "si")], dtype=pl.String)
     return _decoded(texts, data).alias("text")
 
 
@@ -119,11 +117,11 @@ class Reader(NamedTuple):
     def _quickly(self, data: bytes) -> list[Block]:
         """Nothing, if a cell's reference is not to the row that holds it."""
         tags = tokens(data)
-        row, cell, formula, inline = (ord(mark) == MARK for mark in "rcfi")
+        row, cell, formula, inline = (MARK.eq(ord(mark)) for mark in "rcfi")
         rows = tags.filter(row)["tag"].str.extract('^row r="([0-9]+")')
         numbers = rows.str.strip_suffix('"').cast(pl.Int64)
         # A cell's value follows its tag at once, or after one of `f` and `is`, or after both.
-        value = (ord("v") == MARK) | (ord("t") == MARK)
+        value = (MARK.eq(ord("v"))) | (MARK.eq(ord("t")))
         bare = formula & ~(value | inline).shift(-1, fill_value=False)
         found = tags.select(TAG, MARK, row=row.cum_sum() - 1, cell=cell.cum_sum() - 1, wanted=value | bare)
         found = found.filter("wanted")
@@ -134,7 +132,7 @@ class Reader(NamedTuple):
             return []
         kinds = described(cells["tag"], lambda tag: self._described(attributes_of(tag)), _DESCRIBED)
         texts = texts_after(found["tag"], data, ("v>", "t>") if (found["mark"] == ord("t")).any() else ("v>",))
-        text = pl.when(found["mark"] != ord("f"), texts != "").then(texts)
+        text = pl.when(found["mark"] != ord("f")).then(texts)
         return [Block(cells.hstack(kinds).with_columns(text=text).select(_WRITTEN.names()), end=numbers[-1])]
 
     def _carefully(self, data: bytes) -> list[Block]:
@@ -158,22 +156,22 @@ class Reader(NamedTuple):
                 parts = {local(part.tag): part for part in cell}
                 if len(parts) < len(cell) or parts.keys() - {"f", "v", "is", "extLst"}:
                     raise damaged()
-                text = _text(parts["is"]) if "is" in parts else _content(parts["v"]) if "v" in parts else ""
+                text = _text(parts["is"]) if "is" in parts else _content(parts["v"]) if "v" in parts else None
                 if text or "f" in parts:
-                    cells.append((own, col, *self._described(cell.attrib), text or None, "f" in parts))
+                    cells.append((own, col, *self._described(cell.attrib), text, "f" in parts))
         close()
         return blocks
 
     def _resolved(self, cells: pl.DataFrame, data: bytes) -> pl.DataFrame:
         if cells["formula"].any():
             # A library that can't calculate stores no result, or stores 0 and asks for it to be worked out again.
-            unknown = (VALUE.is_null() & (TYPE != _FORMULA_TEXT)) | (VALUE.eq_missing("0") & self.stale)
-            unknown &= pl.col("formula") & ~(VALUE.is_not_null() & TYPE.is_in([_SHARED, book.BOOLEAN]))
+            unknown = VALUE.is_null() | ((VALUE == "") & (TYPE != _FORMULA_TEXT)) | (VALUE.eq_missing("0") & self.stale)
+            unknown &= pl.col("formula") & ~((VALUE == "0").fill_null(False) & TYPE.is_in([_SHARED, book.BOOLEAN]))
             cells = cells.with_columns(type=pl.when(unknown).then(book.UNCALCULATED).otherwise(TYPE).cast(pl.UInt8))
         cells = cells.with_columns(_decoded(cells["text"], data))
-        shared = (cells["type"] == _SHARED) & cells["text"].is_not_null()
+        shared = (cells["type"] == _SHARED) & (cells["text"] != "").fill_null(False)
         if shared.any():
             indexes = cells["text"].filter(shared).cast(pl.UInt32, strict=False)
             cells = cells.with_columns(patched(cells["text"], shared, looked_up(self.strings, indexes)))
         cells = cells.with_columns(type=pl.when(TYPE < _SHARED).then(TYPE).otherwise(book.TEXT))
-        return cells.select(CELLS.names()).filter(VALUE.is_not_null() | (TYPE == book.UNCALCULATED))
+        return cells.select(CELLS.names()).filter((VALUE != "") | (TYPE == book.UNCALCULATED))
