@@ -20,7 +20,7 @@ def typed(rows: int) -> pl.DataFrame:
         pl.col("ordered", "shipped").str.to_date(strict=False),
         pl.col("gift") == "true",
         pl.col("surname").replace({SURNAMES[1]: ACCENTED[1], "": None}),
-        pl.col("note").replace({"gift wrap please": 'gift wrap & "card"', "": None}),
+        pl.col("note").replace({"gift wrap please": "gift wrap & card \\ bow", "": None}),
     )
 
 

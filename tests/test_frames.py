@@ -1,4 +1,5 @@
 import gc
+import time
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -74,7 +75,8 @@ def test_other_sources_are_refused():
         feedgate.check({"a": [1]})
 
 
-def test_a_lazy_frame_outlives_its_result_and_then_cleans_up(check, monkeypatch, tmp_path):
+def test_a_lazy_frame_outlives_its_result_and_then_cleans_up(check, chunk_size, monkeypatch, tmp_path):
+    chunk_size(4)
     monkeypatch.setattr(spool, "MEMORY_BYTES", 0)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     accepted = check("a,b\nx,y\np,q\nr,s\n").accepted
@@ -82,7 +84,10 @@ def test_a_lazy_frame_outlives_its_result_and_then_cleans_up(check, monkeypatch,
     assert accepted.filter(pl.col("a") != "x").select("b").head(1).collect().rows() == [("q",)]
     assert list(tmp_path.glob("feedgate-*"))
     del accepted
-    gc.collect()
+    deadline = time.monotonic() + 10
+    while list(tmp_path.glob("feedgate-*")) and time.monotonic() < deadline:
+        pl.select(1)  # Polars lets go of a reader that it stopped early at one of its next calls
+        gc.collect()
     assert not list(tmp_path.glob("feedgate-*"))
 
 

@@ -205,7 +205,7 @@ def test_the_sheet_is_chosen_by_its_header(book, check, contract):
 def test_a_sheet_by_name(book, check):
     path = book({"April": PEOPLE, "March": PEOPLE[:2]})
     result = check(path, OF_PEOPLE, sheet="MARCH")
-    assert (found(result), len(rows_of(result))) == ([], 1)
+    assert (found(result), len(rows_of(result))) == ([("unread_sheet", "warning", [])], 1)
     message = refusal(check(path, OF_PEOPLE + "file: {sheet: Marsh}"))
     assert re.match('missing_sheet.*"April" and "March". If "March"', message)
 

@@ -21,6 +21,7 @@ from feedgate.read.opening import Opened, unread
 from feedgate.read.table import Document, Header, Refused, Table
 from feedgate.spool import Spool
 from feedgate.storage import sha256
+from feedgate.words import folded
 
 
 class Options(NamedTuple):
@@ -61,8 +62,15 @@ class Source:
     def headers(self, contract: Contract) -> Sequence[Header]:
         with self.working():
             headers = self._document().headers(self._as_told(contract, None))
-        wanted = self._options.sheet
-        return [own for own in headers if not (wanted and own.sheet) or own.sheet.casefold() == wanted.casefold()]
+        if not (wanted := self._options.sheet):
+            return headers
+        if named := [own for own in headers if own.sheet is None or folded(own.sheet) == folded(wanted)]:
+            return named
+        # The reader has the words for a sheet that is absent or empty.
+        for finding in self.table(contract, None).heading.findings if headers else ():
+            if finding.cause.rejects:
+                raise Refused(finding)
+        return []
 
     def table(self, contract: Contract, sheet: str | None) -> Table:
         try:

@@ -12,7 +12,7 @@ from feedgate.read.sheets.top import Layout, Top, find_layout, read_top
 from feedgate.read.table import Header, Refused, Table
 from feedgate.results import Cause, FileFinding, rejection
 from feedgate.spool import Spool
-from feedgate.words import folded, listed, nearest, quoted
+from feedgate.words import folded, listed, loose, nearest, quoted
 
 
 class Workbook:
@@ -44,6 +44,7 @@ class Workbook:
     def table(self, contract: Contract) -> Table:
         if contract.file.sheet:
             layout = self._stated(contract.file.sheet, contract)
+            layout = _beside(layout, [own for own in self._every(contract) if _is_twin(own, layout, contract)])
         else:
             layout = _best(self._every(contract), contract)
         return sheet_table(layout, self._book, contract, self._spool, self._size)
@@ -63,10 +64,25 @@ class Workbook:
         return layouts[0]
 
 
-def unread_sheet(name: str, read: str) -> FileFinding:
-    problem = f"The sheet {quoted(name)} was not read, though it fits as well as {quoted(read)}, which was."
-    fix = "Put all the rows in one sheet, or have the right one named with --sheet or `file: {sheet: ...}`."
-    return FileFinding(Cause("unread_sheet", problem, fix, level="warning"))
+def _beside(chosen: Layout, fitting: Sequence[Layout]) -> Layout:
+    """With a warning for each other sheet that fits."""
+    read = chosen.top.sheet.name
+    fix = "If its rows belong with those, put them all in one sheet. To read it instead, name it with --sheet."
+    problems = (
+        f"The sheet {quoted(own.top.sheet.name)} was not read, though it fits as well as {quoted(read)}, which was."
+        for own in fitting
+        if own.top.sheet.name != read and own.has_rows
+    )
+    warnings = (FileFinding(Cause("unread_sheet", problem, fix, level="warning")) for problem in problems)
+    return chosen._replace(findings=[*chosen.findings, *warnings])
+
+
+def _is_twin(layout: Layout, stated: Layout, contract: Contract) -> bool:
+    """Beside a sheet that was asked for, only the same table is worth a warning: a wider one may be another feed's."""
+    own, wanted = ({loose(name) for name in each.names if name} for each in (layout, stated))
+    if not contract.columns:
+        return bool(own) and own == wanted
+    return len(own) <= len(wanted) and _fit(layout, contract) >= max(_fit(stated, contract), (1, 0))
 
 
 def _fit(layout: Layout, contract: Contract) -> tuple[int, int]:
@@ -89,8 +105,4 @@ def _best(layouts: Sequence[Layout], contract: Contract) -> Layout:
         return columns, visible and likeness > 0, visible and columns > 0, likeness, visible
 
     best = max(range(len(layouts)), key=rank)
-    chosen = layouts[best]
-    others = [
-        own.top.sheet.name for n, own in enumerate(layouts) if n != best and fits[n] >= fits[best] and own.has_rows
-    ]
-    return chosen._replace(findings=[*chosen.findings, *(unread_sheet(name, chosen.top.sheet.name) for name in others)])
+    return _beside(layouts[best], [own for own, fit in zip(layouts, fits, strict=True) if fit >= fits[best]])
