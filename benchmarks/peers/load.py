@@ -29,9 +29,7 @@ READERS = {
     "DuckDB": by_duckdb,
     "lxml": etree.parse,
     "fastexcel": lambda path: fastexcel.read_excel(path).load_sheet(0).to_polars(),
-    "calamine": lambda path: (
-        CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
-    ),
+    "calamine": lambda path: CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python(),
 }
 
 if sys.argv[1] == "DuckDB":

@@ -13,11 +13,13 @@ from feedgate.gate.flaws import flawed_cells, with_flaws
 from feedgate.gate.hashes import link_hashes
 from feedgate.gate.job import CHANGES, FINDINGS, LINE, Job, Known, Part, among
 from feedgate.masks import mask
+from feedgate.read.grid import only
 from feedgate.read.table import NULLED, Flaw, Place, Rows, Stray
 from feedgate.results import Cause
 from feedgate.spool import copied
 from feedgate.steps import Cast
 
+_FORETASTE = 1000  # rows
 _RESCUES = pl.Schema({"line": pl.Int64, "rule": pl.String, "column": pl.String})
 
 
@@ -41,9 +43,15 @@ def prepare(rows: Rows, job: Job, known: Known) -> Prepared:
         if cast.read and (native[cast.column] is None if cast.column in native else cast.strict)
     }
     usual = dict(zip(strict, read_usual([(reading, sent[name]) for name, reading in strict.items()]), strict=True))
+    if any(own.left.len() > max(10 * _FORETASTE, cells.height / 2) for own in usual.values()):
+        # The first rows often settle how a column is read, and the rest then need no careful reading.
+        learnt = prepare(only(rows, cells["line"] < cells["line"][_FORETASTE]), job, known).typed.known
+        if job.readings(learnt) != job.readings(known):
+            return prepare(rows, job, learnt)
     texts, changed = cleanse(sent, job.plan, rows.traits, {name: own.left for name, own in usual.items()})
     touched = {change.column for change in changed}
-    texts |= emptied(texts, [c for c in casts if c.missing or c.column in touched or NULLED not in rows.traits])
+    nulled = sent.keys() if NULLED in rows.traits else {name for name, own in usual.items() if not own.left.len()}
+    texts |= emptied(texts, [c for c in casts if c.missing or c.column in touched or c.column not in nulled])
     flawed = flawed_cells(rows, job)
     for flaw, own in flawed:
         if (cause := job.flaws[flaw]).level == "error" and cause.column:

@@ -1,22 +1,26 @@
 """Text in columns of fixed width, as a table. Widths count characters, not bytes."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
 
 from feedgate.contract.coherence import spans
 from feedgate.contract.model import Contract
 from feedgate.read import limits, strays
-from feedgate.read.cut import too_long
+from feedgate.read.cut import bytes_at
 from feedgate.read.dialect import SEPARATORS
+from feedgate.read.grid import only
 from feedgate.read.naming import header_faults, header_index, named_columns
 from feedgate.read.source import Text, as_text
-from feedgate.read.stage import Batch, Staged, staged
-from feedgate.read.table import Header, Heading, Table, empty_file
+from feedgate.read.table import Header, Heading, Place, Rows, Table, empty_file
 from feedgate.read.titles import Row
 from feedgate.read.widths import Cutter
 from feedgate.spool import Spool
-from feedgate.threads import in_order
 
 CHUNK_BYTES = 16 << 20
 _TOP_LINES = 300
@@ -52,15 +56,35 @@ class Fixed:
         names = list(spans(contract)) if index is None else _names(rows[index], contract)
         line = None if index is None else rows[index].line
         cutter = Cutter(contract, names, line or 0, [own for own in _top(text)[line or 0 :] if own.strip()])
-
-        def batch(block: tuple[bytes, int]) -> Batch:
-            return staged(cutter(*block), self._spool)
-
         blank = (line or 1) - 1 - (index or 0)
         read_as = text.read_as | {"header_line": line, "title_lines": index or 0, "blank_lines": blank}
         heading = Heading(names, line, read_as, [*text.findings, *header_faults(rows, index, contract, "line")])
-        causes = (*cutter.causes, *strays.CAUSES)
-        return Staged(heading._replace(garbled=text.garbled), causes, list(in_order(batch, _blocks(text))))
+        return _Lines(text, heading._replace(garbled=text.garbled), cutter)
+
+
+class _Lines:
+    def __init__(self, text: Text, heading: Heading, cutter: Cutter) -> None:
+        self._text, self.heading, self._cutter = text, heading, cutter
+        self.causes = (*cutter.causes, *strays.CAUSES)
+
+    def sha256(self) -> None:
+        return None
+
+    def chunks(self) -> Iterator[tuple[Place, float, Callable[[], Rows]]]:
+        offset, line = self._text.start, 1
+        with self._text.path.open("rb") as file:
+            end = file.seek(0, 2)
+            while offset < end:
+                file.seek(offset + CHUNK_BYTES)
+                size = min(end - offset, CHUNK_BYTES + _to_line_end(file))
+                data = _with_lf(bytes_at(self._text.path, Place(offset, size, line, 0)))
+                place = Place(offset, size, line, data.count(b"\n") - data.endswith(b"\n"))
+                offset, line = offset + size, line + place.lines
+                yield place, offset / end, partial(self._cutter, data, place.line)
+
+    def reread(self, place: Place, lines: pl.Series | None = None) -> Rows:
+        rows = self._cutter(_with_lf(bytes_at(self._text.path, place)), place.line)
+        return rows if lines is None else only(rows, rows.cells["line"].is_in(lines.implode()))
 
 
 def _header(text: Text, contract: Contract) -> tuple[list[Row], int | None]:
@@ -89,18 +113,16 @@ def _names(row: Row, contract: Contract) -> list[str]:
     return names + [""] * (len(contract.columns) - len(names))
 
 
-def _blocks(text: Text) -> Iterator[tuple[bytes, int]]:
-    """Whole lines that end in LF, and the number of the first."""
-    line = 1
-    with text.path.open("rb") as file:
-        file.seek(text.start)
-        rest = b""
-        while data := rest + (more := file.read(CHUNK_BYTES)):
-            whole = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1 if more else len(data)
-            data, rest = data[:whole], data[whole:]
-            if len(rest) > limits.RECORD_BYTES:
-                raise too_long(line + data.count(b"\n"))
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
-            if data:
-                yield data, line
-            line += data.count(b"\n")
+def _to_line_end(file: BinaryIO) -> int:
+    """How many bytes are left of the line. Past the limit, it gives up."""
+    size = 0
+    while size <= limits.RECORD_BYTES and (data := file.read(1 << 16)):
+        if found := re.search(b"\r\n?|\n", data):
+            halved = found.end() == len(data) and found[0] == b"\r" and file.read(1) == b"\n"
+            return size + found.end() + halved
+        size += len(data)
+    return size
+
+
+def _with_lf(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data

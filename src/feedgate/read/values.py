@@ -71,6 +71,8 @@ def _text(values: pl.Series) -> pl.Series:
     if values.dtype.is_float():
         # pandas turns a column of whole numbers into floats as soon as one cell is empty.
         return values.cast(pl.String).str.strip_suffix(".0")
+    if values.dtype == pl.Date and values.len() > 1000 and (days := values.unique()).len() * 4 < values.len():
+        return values.replace_strict(days, days.cast(pl.String))  # writing a date costs far more than looking it up
     return values.dt.to_string("iso") if values.dtype in (pl.Datetime, pl.Time) else values.cast(pl.String)
 
 

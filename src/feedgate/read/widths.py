@@ -6,8 +6,9 @@ import polars as pl
 
 from feedgate.contract.coherence import spans
 from feedgate.contract.model import Contract
+from feedgate.read import limits
 from feedgate.read.cells import positions
-from feedgate.read.cut import RAW
+from feedgate.read.cut import RAW, too_long
 from feedgate.read.grid import Sieve, only
 from feedgate.read.table import ASCII, NULLED, Rows
 from feedgate.results import Cause
@@ -29,29 +30,27 @@ class Cutter:
         self.causes = (self._misfit, self._tabbed)
 
     def __call__(self, data: bytes, first: int) -> Rows:
-        # An empty first line keeps Polars from taking a row's first bytes for a compressed file.
-        lines = pl.read_lines(b"\n" + data, name="raw").slice(1).rechunk()
+        """`data` holds whole lines that end in LF, after an empty one, as a block of CSV does."""
+        lines = pl.read_lines(data, name="raw").slice(1).rechunk()
         lines = lines.with_columns(line=pl.int_range(first, first + lines.height, dtype=pl.Int64))
+        long = lines.filter(RAW.str.len_bytes() > self._end)
+        for line in long.filter(RAW.str.len_bytes() > limits.RECORD_BYTES)["line"]:
+            raise too_long(line)
         if self._header and first <= self._header + 1:
             lines = lines.filter(self._header < _LINE, ~((self._header + 1 == _LINE) & RAW.str.contains(_RULER)))
-        plain = data.isascii()
-        rows = self._sieve(Rows(self._cut(lines, plain), lines.height, traits={NULLED, ASCII} if plain else {NULLED}))
-        rows = self._with_notes(rows)
+        traits = {NULLED, ASCII} if data.isascii() else {NULLED}
+        rows = self._with_notes(self._sieve(Rows(self._cut(lines), lines.height, traits=traits)))
         if b"\t" in data:
             tabbed = RAW.str.strip_chars_end().str.contains("\t", literal=True)
             rows = _without(rows, tabbed, self._tabbed, pl.lit(None, pl.String))
         labelled = pl.concat([lines["line"].clear(), *(stray.rows["line"] for stray in rows.strays)])
         misfit = self._too_short & ~_LINE.is_in(labelled.implode())
-        if (lines["raw"].str.len_bytes() > self._end).any():
+        if (long["raw"].str.len_chars() > self._end).any():
             misfit |= RAW.str.strip_chars_end().str.len_chars() > self._end
         return _without(rows, misfit, self._misfit, pl.format("It has {}.", RAW.str.len_chars()))
 
-    def _cut(self, lines: pl.DataFrame, plain: bool) -> pl.DataFrame:
-        # In ASCII, bytes are characters, and quicker to count.
-        pieces = (
-            RAW.cast(pl.Binary).bin.slice(*place).cast(pl.String) if plain else RAW.str.slice(*place)
-            for place in self._places
-        )
+    def _cut(self, lines: pl.DataFrame) -> pl.DataFrame:
+        pieces = (RAW.str.slice(*place) for place in self._places)
         names = positions(len(self._places))
         # The padding is the format's, and no part of a value.
         cut = lines.with_columns(piece.str.strip_chars(" ").alias(n) for n, piece in zip(names, pieces, strict=True))
@@ -66,12 +65,13 @@ class Cutter:
         """A note is cut into pieces at the columns' edges, so the sieve must also see such lines whole."""
         others = positions(len(self._places))[1:]
         text = RAW.str.strip_chars()
-        prose = rows.cells.filter(pl.nth(-1).is_null()).filter(text.str.contains(" "), ~text.str.contains("  "))
+        prose = rows.cells.select("line", "raw", last=pl.nth(-1)).filter(pl.col("last").is_null())
+        prose = prose.filter(~RAW.str.contains("[^ ]  +[^ ]")).filter(text.str.contains(" "), ~text.str.contains("  "))
         for stray in rows.strays:
             prose = prose.join(stray.rows, "line", "anti", maintain_order="left")
         if not (others and prose.height):
             return rows
-        whole = prose.with_columns(text.alias("0"), *(pl.lit(None, pl.String).alias(name) for name in others))
+        whole = prose.select("line", "raw", text.alias("0"), *(pl.lit(None, pl.String).alias(name) for name in others))
         notes = self._sieve(Rows(whole, whole.height))
         if notes.left_out is not None and notes.left_out.height:
             left_out = notes.left_out if rows.left_out is None else rows.left_out.merge_sorted(notes.left_out, "line")

@@ -1,9 +1,11 @@
 """The records of an xls workbook, and the text in them."""
 
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from struct import error, unpack_from
+from typing import NamedTuple
 
 from feedgate.read.sheets.book import damaged
 
@@ -11,9 +13,17 @@ BOF, EOF, CONTINUE = 0x809, 0x0A, 0x3C
 _STRETCH = 1 << 20
 # A pattern can't count, so it lists the usual lengths. Any other record ends the run, as do BOF and EOF.
 _LENGTHS = dict.fromkeys([10, 14, 16, 6, 8, *range(18, 128, 6), *range(1, 64)])
-_RUN = re.compile(
-    rb"([^\x09\x0a].(?:" + b"|".join(rb"\x%02x\x00.{%d}" % (n, n) for n in _LENGTHS) + rb"))|.+", re.DOTALL
-)
+_BODY = b"|".join(rb"\x%02x\x00.{%d}" % (n, n) for n in _LENGTHS)
+# It gives only each record's length: Python has no object to make for a single byte.
+_RUN = re.compile(rb"[^\x09\x0a].(?=(.))(?:%b)|.+" % _BODY, re.DOTALL)
+
+
+class Run(NamedTuple):
+    """Records that follow one another. Each has four bytes of kind and length, and then its content."""
+
+    start: int
+    lengths: "array[int]"
+    end: int
 
 
 @contextmanager
@@ -25,13 +35,13 @@ def record_faults() -> Iterator[None]:
         raise damaged() from None
 
 
-def kind_of(record: bytes) -> int:
-    return record[0] | record[1] << 8
+def kind_at(stream: bytes, start: int) -> int:
+    return stream[start] | stream[start + 1] << 8
 
 
-def records(stream: bytes, start: int, end: int) -> Iterator[list[bytes]]:
-    """Runs of records, each with its four bytes of kind and length, from a BOF to its EOF. Charts are left out."""
-    depth = 0
+def runs(stream: bytes, start: int, end: int) -> Iterator[Run]:
+    """From a BOF to its EOF. A chart, which has a BOF and an EOF of its own, is given as one record."""
+    depth, first = 0, start
     while start + 4 <= end:
         kind, length = unpack_from("<HH", stream, start)
         if (not depth and kind != BOF) or start + 4 + length > end:
@@ -40,21 +50,30 @@ def records(stream: bytes, start: int, end: int) -> Iterator[list[bytes]]:
         if not depth:
             return
         after = start + 4 + length
-        run = [stream[start:after], *_RUN.findall(stream, after, min(end, after + _STRETCH))]
-        if not run[-1]:
-            run.pop()
-        start += sum(map(len, run))
+        usual = b"".join(_RUN.findall(stream, after, min(end, after + _STRETCH)))
+        start = after + 4 * len(usual) + sum(usual)
         if depth == 1:
-            yield run
+            yield Run(first, array("I", [after - first - 4, *usual]), start)
+            first = start
     raise damaged()
 
 
-def continued(run: Sequence[bytes], index: int) -> list[bytes]:
+def records(stream: bytes) -> Iterator[tuple[int, bytes]]:
+    """Those before the sheets, each with its place."""
+    for start, lengths, _ in runs(stream, 0, len(stream)):
+        for length in lengths:
+            yield start, stream[start : start + 4 + length]
+            start += 4 + length
+
+
+def continued(stream: bytes, start: int) -> list[bytes]:
     """The content of a record, and of those that continue it."""
-    end = index + 1
-    while end < len(run) and kind_of(run[end]) == CONTINUE:
-        end += 1
-    return [record[4:] for record in run[index:end]]
+    parts: list[bytes] = []
+    while not parts or kind_at(stream, start) == CONTINUE:
+        end = start + 4 + unpack_from("<H", stream, start + 2)[0]
+        parts.append(stream[start + 4 : end])
+        start = end
+    return parts
 
 
 def texts(parts: Sequence[bytes], at: int, count: int, short: bool = False) -> list[str]:

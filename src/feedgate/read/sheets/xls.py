@@ -1,7 +1,8 @@
 """Excel 95 to 2003 workbooks: the records that come before the sheets."""
 
 import codecs
-from collections.abc import Generator
+from array import array
+from collections.abc import Generator, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -13,7 +14,7 @@ from feedgate.read.sheets import biff, formats
 from feedgate.read.sheets.book import Book, Sheet, Work, damaged, locked, refuse_many_sheets, unreadable
 from feedgate.read.sheets.ole import workbook_stream
 from feedgate.read.sheets.workbook import Workbook
-from feedgate.read.sheets.xls_cells import Reader, row_of
+from feedgate.read.sheets.xls_cells import Reader, row_at
 from feedgate.spool import Spool
 
 FIRST_RECORDS = 5_000
@@ -41,14 +42,14 @@ def _too_old() -> Exception:
 @biff.record_faults()
 def _book(path: Path) -> Book:
     stream = workbook_stream(path.read_bytes())
-    run = [record for own in biff.records(stream, 0, len(stream)) for record in own]
-    version, content = unpack_from("<HH", run[0], 4)
+    records = dict(biff.records(stream))
+    version, content = unpack_from("<HH", records[0], 4)
     if version not in (0x500, 0x600) or content != 5:
         raise _too_old()
     codec = "cp1252" if version == 0x500 else None
     codes, styles, listed, strings, from_1904 = dict(formats.BUILT_IN), [], [], [], False
-    for index, record in enumerate(run):
-        kind, number = biff.kind_of(record), int.from_bytes(record[4:6], "little")
+    for place, record in records.items():
+        kind, number = biff.kind_at(stream, place), int.from_bytes(record[4:6], "little")
         if kind == _FILEPASS:
             raise locked()
         if kind == _DATEMODE:
@@ -63,36 +64,43 @@ def _book(path: Path) -> Book:
             start, hidden, content = unpack_from("<IBB", record, 4)
             listed.append((start, hidden, content, biff.text([record], 10, codec, short=True)))
         elif kind == _SST:
-            strings = biff.texts(biff.continued(run, index), 8, unpack_from("<I", record, 8)[0])
+            strings = biff.texts(biff.continued(stream, place), 8, unpack_from("<I", record, 8)[0])
     refuse_many_sheets(len(listed))
     ends = dict(pairwise([*sorted(start for start, *_ in listed), len(stream)]))
     if len(ends) < len(listed) or max(ends, default=0) > len(stream):
         raise damaged()
     shown = [codes.get(style, "") for style in styles] or [""]
     # Spreadsheet programs write an index of the shared strings, or at least the country of their user.
-    by_library = not any(biff.kind_of(record) in (_EXTSST, _COUNTRY) for record in run)
+    by_library = not any(biff.kind_at(stream, place) in (_EXTSST, _COUNTRY) for place in records)
     types = pl.Series(formats.types_of(shown), dtype=pl.UInt8)
-    reader = Reader(pl.Series(strings, dtype=pl.String), types, codec, by_library)
+    reader = Reader(stream, pl.Series(strings, dtype=pl.String), types, codec, by_library)
     sheets = [
-        Sheet(name, not hidden & 3, partial(_work, stream, start, ends[start], reader))
+        Sheet(name, not hidden & 3, partial(_work, start, ends[start], reader))
         for start, hidden, content, name in listed
         if content == 0  # not a chart or a macro
     ]
     return Book(sheets, shown, from_1904)
 
 
-def _work(stream: bytes, start: int, end: int, reader: Reader) -> Generator[Work, None, None]:
-    held: list[bytes] = []
-    size = FIRST_RECORDS
-    for run in biff.records(stream, start, end):
-        held += run
-        while len(held) > size and (cut := _next_row(held, size)):
-            yield partial(reader.blocks, held[:cut])
-            held, size = held[cut:], BLOCK_RECORDS
-    yield partial(reader.blocks, held)
+def _work(start: int, end: int, reader: Reader) -> Generator[Work, None, None]:
+    held, size = array("I"), FIRST_RECORDS
+    for run in biff.runs(reader.stream, start, end):
+        held += run.lengths
+        if len(held) > size:
+            count, cut = _last_row(reader.stream, held, run.end)
+            if count:
+                yield partial(reader.blocks, biff.Run(start, held[:count], cut))
+            start, held, size = cut, held[count:], max(BLOCK_RECORDS, 2 * (len(held) - count))
+    yield partial(reader.blocks, biff.Run(start, held, run.end))
 
 
-def _next_row(held: list[bytes], start: int) -> int | None:
-    rows = ((index, row) for index in range(start, len(held)) if (row := row_of(held[index])) is not None)
-    _, first = next(rows, (0, b""))
-    return next((index for index, row in rows if row != first), None)
+def _last_row(stream: bytes, lengths: Sequence[int], place: int) -> tuple[int, int]:
+    """How many records come before the last row, which may go on past `place`, and where it starts."""
+    last, found = None, (0, 0)
+    for index in reversed(range(len(lengths))):
+        place -= 4 + lengths[index]
+        if (row := row_at(stream, place)) is not None:
+            if last not in (None, row):
+                return found
+            last, found = row, (index, place)
+    return 0, place

@@ -1,6 +1,6 @@
 """An xls sheet's records to cells. Those of one kind have one layout, so Polars reads them all at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from struct import iter_unpack
 from typing import NamedTuple
 
@@ -24,8 +24,8 @@ _SIZES: dict[type[pl.DataType], int] = {
 _RECORD = pl.col("record")
 
 
-def row_of(record: bytes) -> bytes | None:
-    return record[4:6] if biff.kind_of(record) in _LEAST else None
+def row_at(stream: bytes, start: int) -> bytes | None:
+    return stream[start + 4 : start + 6] if biff.kind_at(stream, start) in _LEAST else None
 
 
 def _at(offset: int | pl.Expr, dtype: type[pl.DataType] = pl.UInt16) -> pl.Expr:
@@ -43,14 +43,19 @@ def _unpacked(rk: pl.Expr) -> pl.Expr:
 
 
 class Reader(NamedTuple):
+    stream: bytes
     strings: pl.Series
     types: pl.Series  # what a number is, by its style
     codec: str | None
     by_library: bool  # no spreadsheet program saved the workbook
 
-    def blocks(self, run: Sequence[bytes]) -> list[Block]:
+    def blocks(self, run: biff.Run) -> list[Block]:
+        size, place = pl.col("size"), pl.col("place")
+        sizes = pl.Series([run.lengths.tobytes()]).bin.reinterpret(dtype=pl.Array(pl.UInt32, len(run.lengths)))
+        records = pl.select(size=sizes.explode().cast(pl.Int64) + 4).with_columns(place=size.cum_sum() - size)
+        record = pl.lit(self.stream[run.start : run.end]).bin.slice(place, size)
         kinds = _RECORD.bin.get(0) + _RECORD.bin.get(1).cast(pl.UInt16) * 256
-        records = pl.Series("record", run, pl.Binary).to_frame().with_row_index().with_columns(kind=kinds)
+        records = records.select(place + run.start, record=record).with_columns(kind=kinds)
         parts, merged = [CELLS.to_frame()], []
         with biff.record_faults():
             for (kind,), own in records.partition_by("kind", as_dict=True).items():
@@ -62,17 +67,15 @@ class Reader(NamedTuple):
                         raise damaged()
                     row, col, style = ((pl.col("head") // (1 << shift)) & 0xFFFF for shift in (0, 16, 32))
                     own = own.with_columns(head=_at(4, pl.Int64)).with_columns(row=row + 1, col=col, style=style)
-                    parts += [part.select(CELLS.names()).cast(CELLS) for part in self._cells(kind, own, run, records)]
+                    parts += [part.select(CELLS.names()).cast(CELLS) for part in self._cells(kind, own, records)]
         cells = pl.concat(parts).filter(VALUE != "").sort(pl.col("row") * (1 << 16) + pl.col("col"))
         return [Block(cells, pl.DataFrame(merged, MERGED, orient="row"))]
 
-    def _cells(
-        self, kind: int, own: pl.DataFrame, run: Sequence[bytes], records: pl.DataFrame
-    ) -> Iterator[pl.DataFrame]:
+    def _cells(self, kind: int, own: pl.DataFrame, records: pl.DataFrame) -> Iterator[pl.DataFrame]:
         if kind == _LABELSST:
             yield _texts(own, looked_up(self.strings, own.select(_at(10, pl.UInt32)).to_series()))
         elif kind in (_LABEL, _RSTRING):
-            yield _texts(own, self._written(run, own["index"], 6))
+            yield _texts(own, self._written(own["place"], 6))
         elif kind == _NUMBER:
             yield self._numbers(own, _at(10, pl.Float64))
         elif kind == _RK:
@@ -85,28 +88,28 @@ class Reader(NamedTuple):
         elif kind == _BOOLERR:
             yield _coded(own, _at(10, pl.UInt8), _at(11, pl.UInt8) > 0)
         else:
-            yield from self._results(own, run, records)
+            yield from self._results(own, records)
 
-    def _results(self, own: pl.DataFrame, run: Sequence[bytes], records: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    def _results(self, own: pl.DataFrame, records: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """A formula's result is a number, or else a code in bytes that no number has."""
         coded, code = _at(16) == 0xFFFF, _at(10, pl.UInt8)
         yield self._numbers(own.filter(~coded), _at(10, pl.Float64))
         own = own.filter(coded)
         yield _coded(own.filter(code.is_in([1, 2])), _at(12, pl.UInt8), code == 2)
         # Its text is in the next STRING record, which comes before any other cell.
-        kind, index = pl.col("kind"), pl.col("index")
+        kind, place = pl.col("kind"), pl.col("place")
         later = records.filter(kind.is_in([_STRING, *_LEAST]))
-        later = later.select(index, string=pl.when(kind.shift(-1) == _STRING).then(index.shift(-1)))
-        worded = own.filter(code == 0).join(later, "index", maintain_order="left")
+        later = later.select(place, string=pl.when(kind.shift(-1) == _STRING).then(place.shift(-1)))
+        worded = own.filter(code == 0).join(later, "place", maintain_order="left")
         if worded["string"].has_nulls():
             raise damaged()
-        yield _texts(worded, self._written(run, worded["string"], 0))
+        yield _texts(worded, self._written(worded["string"], 0))
         # A library that can't calculate stores empty text as the result.
         unknown = own.filter(code == 3) if self.by_library else own.clear()
         yield unknown.with_columns(type=book.UNCALCULATED, text=pl.lit("="))
 
-    def _written(self, run: Sequence[bytes], indexes: pl.Series, at: int) -> pl.Series:
-        return pl.Series([biff.text(biff.continued(run, n), at, self.codec) for n in indexes], dtype=pl.String)
+    def _written(self, places: pl.Series, at: int) -> pl.Series:
+        return pl.Series([biff.text(biff.continued(self.stream, n), at, self.codec) for n in places], dtype=pl.String)
 
     def _numbers(self, own: pl.DataFrame, number: pl.Expr) -> pl.DataFrame:
         style = pl.col("style").cast(pl.UInt32)
