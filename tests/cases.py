@@ -168,7 +168,7 @@ STRAYS = {
     "padded note": Case("id,bin,qty\n1,A,5\nAll figures are before tax,,\n", KEYED, "partial", [(3, "stray_row")], says="a note"),
     "repeated header": Case('a,b\nx,y\n\ufeff"A",b\np,q\n', None, "partial", [(3, "stray_row")], says="repeated_header"),
     "header in another order": Case("a,b\nx,y\nb,a\nq,p\n", columns("a: , b: ", "file: {leave_out: {repeated_header: true}}"),
-                                    "partial", [(3, "stray_row")]),
+                                    "rejected", [(3, "stray_row")], says="other places"),
     "other totals and footers": Case("id,qty\na,5\nTotal (1 item),5\nPage 1 of 2,\n", QTY, "passed", [(3, "stray_row"), (4, "stray_row")]),
     "a firm called Total": Case("id,qty\nTotal Oil,5\nTotal,6\n", columns("id: {enum: [Total, Total Oil]}, qty: "), "passed", []),
     "left out": same("id,qty\n1,5\nid,qty\n2,6\n,TOTAL\n# made by hand\n",

@@ -63,3 +63,16 @@ def test_faults_of_the_whole_file(text, rule, check):
 def test_a_stated_format_is_enforced(check):
     result = check("id,customer,qty\n1,a,2\n", CONTRACT.replace("file: {", "file: {format: fixed-width, "))
     assert result.verdict == "rejected"
+
+
+AMOUNTS = "file: {header: false}\ncolumns: {id: {width: 2}, name: {width: 5}, amount: {width: 5, type: integer}}"
+
+
+@pytest.mark.parametrize("last", ["A9Anna 001", "A9Ann", "A9Jörg00199\n"])
+def test_a_short_line_among_full_ones_gives_no_wrong_amount(last, check):
+    result = check("A1Anna 00101\n" * 5 + last, AMOUNTS)
+    assert result.quarantine.collect().rows() == [(6, last.strip(), ["field_count"])]
+
+
+def test_csv_with_no_header_is_not_cut_by_width(check):
+    assert check("A1,Anna,1\nA2,Bob,2\n", AMOUNTS).accepted.collect().rows() == [("A1", "Anna", 1), ("A2", "Bob", 2)]

@@ -1,5 +1,6 @@
 import io
 import random
+import uuid
 from datetime import date
 from decimal import Decimal
 
@@ -77,3 +78,15 @@ def test_damage_anywhere_is_a_result(write):
         at = dice.randrange(5, len(whole) - 8)
         verdicts.add(feedgate.check(write(whole[:at] + b"\xff\x00\xff" + whole[at + 3 :], "a.parquet")).verdict)
     assert "rejected" in verdicts
+
+
+def test_uuids_and_text_of_their_length(check, write):
+    key = uuid.UUID("57f41fb7-b3c3-4724-952b-0123456789ab")
+    content = saved({"key": [key.bytes, None], "text": [b"sixteen letters.", None]})
+    assert check(write(content, "data.parquet")).accepted.collect().row(0) == (str(key), "sixteen letters.")
+
+
+def test_many_equal_dates(check, write):
+    days = [date(2026, 1, 1 + n % 3) if n % 7 else None for n in range(2000)]
+    result = check(write(saved({"day": days, "n": range(2000)}), "data.parquet"), "columns: {day: {type: date}, n: {}}")
+    assert result.accepted.collect()["day"].to_list() == days

@@ -189,3 +189,14 @@ def test_uniqueness_agrees_with_a_plain_count(check, rows):
         if row in rows[:index] or any(other[0] == row[0] and other != row for other in rows)
     ]
     assert result.findings.filter(rule="unique").collect()["line"].to_list() == wanted
+
+
+@pytest.mark.parametrize("last", ["7,5", "7.5"])
+def test_what_the_first_rows_settle_changes_no_result(last, check, monkeypatch):
+    text = "id;sum\n" + "".join(f"{n};{n},25\n" for n in range(40)) + f"40;1,250\n41;{last}\n"
+    results = []
+    for rows in (1, 1000):
+        monkeypatch.setattr("feedgate.gate.chunk._FORETASTE", rows)
+        result = check(text, "columns: {id: {}, sum: {type: decimal}}")
+        results.append((result.summary(), result.accepted.collect().rows()))
+    assert results[0] == results[1]

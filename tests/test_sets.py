@@ -184,3 +184,25 @@ def test_a_name_that_lies(write):
     assert feedgate.check(write(ROOMS, "a.xlsx"), stated).verdict == "rejected"
     [finding] = feedgate.check(write("<html><table><tr><td>1</td></tr></table>", "a.xls")).summary()["findings"]
     assert "web page" in finding["message"]
+
+
+def test_a_misspelt_column_tells_a_feed_from_a_narrower_one(contracts, write):
+    folder = contracts({"people": "columns: {id: {}, name: {}}", "staff": "columns: {id: {}, name: {}, salary: {}}"})
+    summary = feedgate.check(write("id,name,salery\n1,a,2\n"), folder).summary()
+    assert (summary["feed"], [finding["rule"] for finding in summary["findings"]]) == ("staff", ["missing_column"])
+
+
+def test_markers_are_passed_over(feeds, write):
+    path = write(zipped({"Icon\r": "", "out/_SUCCESS": "", "out/part-0.csv": STAFF}), "drop.zip")
+    assert [result.verdict for result in feedgate.check_all(path, feeds)] == ["passed"]
+
+
+def test_a_column_that_refers_to_a_sensitive_one_is_masked(contracts, write, tmp_path):
+    people = "key: ssn\ncolumns: {ssn: {sensitive: true}, age: {type: integer}}"
+    folder = contracts(
+        {"people": people, "pay": "columns: {who: {}, sum: {}}\nreferences: [{columns: who, feed: people}]"}
+    )
+    files = [write("ssn,age\n987654321,x\n1,5\n", "a.csv"), write("who,sum\n987654321,5\n1,5\n", "b.csv")]
+    pay = feedgate.check_all(files, folder, out=tmp_path / "out")[1]
+    assert pay.findings.select("rule", "value").collect().rows() == [("references", "999999999")]
+    assert not any(b"987654321" in path.read_bytes() for path in (tmp_path / "out/b").glob("[rfs]*"))

@@ -518,3 +518,13 @@ def test_a_feedgate_contract_does_not_import_the_converters(write):
     path = write("columns: {a: }\n", "own.yaml")
     code = f"import sys, feedgate.cli; feedgate.check([], {str(path)!r}); print([m for m in sys.modules if 'standards' in m])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_a_foreign_key_to_inline_rows_is_named_as_unchecked(write):
+    key = {"fields": "k", "reference": {"resource": "codes", "fields": "k"}}
+    resources = [
+        {"name": "codes", "data": [{"k": "1"}], "schema": {"fields": [{"name": "k"}]}},
+        {"name": "rows", "path": "rows.csv", "schema": {"fields": [{"name": "k"}], "foreignKeys": [key]}},
+    ]
+    result = feedgate.check(write("k\n1\n", "rows.csv"), write(json.dumps({"resources": resources}), "package.json"))
+    assert [finding["rule"] for finding in result.summary()["findings"]] == ["not_checked"]

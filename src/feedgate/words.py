@@ -49,7 +49,10 @@ def nearest(name: str, names: Iterable[str], cutoff: float = 0.65) -> str | None
     from difflib import get_close_matches
 
     spelled = {loose(other): other for other in names}
-    close = get_close_matches(loose(name), spelled, n=1, cutoff=cutoff)
+    own = loose(name)
+    # Two swapped letters are too much of a short name for the ratio.
+    swaps = (own[:n] + own[n + 1] + own[n] + own[n + 2 :] for n in range(len(own) - 1) if 2 < len(own) < 5)
+    close = get_close_matches(own, spelled, n=1, cutoff=cutoff) or [swap for swap in swaps if swap in spelled]
     return spelled[close[0]] if close else None
 
 

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 # What systems and editors leave beside files, and what describes a set without being a table of it.
 _CLUTTER = re.compile(
-    r"(?:^|/)(?:\.(?!\.?/)|~\$|__MACOSX/|(?:Thumbs\.db|desktop\.ini|readme(?:\.md|\.txt)?|licen[cs]e(?:\.md)?)$)",
+    r"(?:^|/)(?:\.(?!\.?/)|~\$|__MACOSX/|(?:Thumbs\.db|desktop\.ini|readme(?:\.md|\.txt)?|licen[cs]e(?:\.md)?"
+    r"|Icon\r|_SUCCESS|_(?:common_)?metadata|_(?:started|committed)_[0-9]+)$)",
     re.IGNORECASE,
 )
 

@@ -1,7 +1,7 @@
 """Which feed a delivery is. Its header says so, unless a contract claims its name."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -30,8 +30,15 @@ class _Fit(NamedTuple):
     misspelt: int  # how many of the missing have a near name among the extra
 
     @property
-    def rank(self) -> tuple[bool, int, int]:
-        return not self.matched + self.misspelt, len(self.missing) + len(self.extra) - self.misspelt, -self.matched
+    def rank(self) -> tuple[bool, int, int, int]:
+        differences = len(self.missing) + len(self.extra) - self.misspelt
+        return not self.matched + self.misspelt, differences, -self.matched, -self.misspelt
+
+    @property
+    def resembles(self) -> bool:
+        """Enough to be worth a word, if it is not read."""
+        near = self.matched + self.misspelt
+        return self.holds or (near > 1 and 2 * near >= self.matched + len(self.missing))
 
     @property
     def holds(self) -> bool:
@@ -57,28 +64,48 @@ class Detector:
         claimants = {feed.name: feed for feed in self._feeds if _claims(feed.contract, name)}
         if len(claimants) == 1:
             return [Choice(feed, "name") for feed in claimants.values()]
-        sheets: dict[str | None, list[_Fit]] = defaultdict(list)
+        fits: dict[str | None, list[_Fit]] = defaultdict(list)
+        sheets: dict[str | None, Header] = {}
         for contract, feeds in self._groups:
             if feeds := [feed for feed in feeds if not claimants or feed.name in claimants]:
-                for names, sheet in headers(contract):
-                    sheets[sheet] += [self._fit(feed, tuple(names)) for feed in feeds]
-        best = {sheet: _closest(fits) for sheet, fits in sheets.items()}
-        ranked = sorted(best, key=lambda sheet: best[sheet][0].rank)
+                for header in headers(contract):
+                    sheets[header.sheet] = header
+                    fits[header.sheet] += [self._fit(feed, tuple(header.names)) for feed in feeds]
+        best = {sheet: _closest(own) for sheet, own in fits.items()}
+        ranked = sorted(best, key=lambda sheet: (sheets[sheet].hidden, best[sheet][0].rank))
         chosen: dict[str, str | None] = {}
-        doubts = []
-        for sheet in ranked:
-            fit, *rivals = best[sheet]
-            if fit.holds and not rivals:
-                chosen.setdefault(fit.feed.name, sheet)
-            elif 2 * fit.matched > len(fit.missing) + len(fit.extra):
-                problem, fix = self._difference(best[sheet])
-                problem = f"The sheet {quoted(sheet or '')} was not read. {problem}"
-                doubts.append(FileFinding(Cause("unread_sheet", problem, fix, level="warning")))
-        if chosen:
-            sheets_in_order = [sheet for sheet in best if sheet in chosen.values()]
-            return [Choice(best[sheet][0].feed, "header", sheet, doubts) for sheet in sheets_in_order]
-        problem, fix = self._difference(best[ranked[0]] if ranked else [])
-        return [Choice(NO_FEED, None, ranked[0] if ranked else None, [rejection("unknown_feed", problem, fix)])]
+        for sheet in sorted(ranked, key=lambda sheet: not sheets[sheet].has_rows):
+            if best[sheet][0].holds and not best[sheet][1:]:
+                chosen.setdefault(best[sheet][0].feed.name, sheet)
+        if not chosen:
+            nearest_sheet = min(ranked, key=lambda sheet: best[sheet][0].rank, default=None)
+            problem, fix = self._difference(best.get(nearest_sheet, []))
+            return [Choice(NO_FEED, None, nearest_sheet, [rejection("unknown_feed", problem, fix)])]
+        read = [sheet for sheet in sheets if sheet in chosen.values()]
+        widths = {len(sheets[sheet].names) for sheet in read}
+        doubts = [
+            FileFinding(
+                Cause("unread_sheet", f"The sheet {quoted(sheet)} was not read. {why[0]}", why[1], level="warning")
+            )
+            for sheet, header in sheets.items()
+            if sheet and sheet not in read and (why := self._why_unread(header, best[sheet], chosen, widths))
+        ]
+        return [Choice(best[sheet][0].feed, "header", sheet, doubts) for sheet in read]
+
+    def _why_unread(
+        self, header: Header, fits: Sequence[_Fit], chosen: Mapping[str, str | None], widths: Collection[int]
+    ) -> tuple[str, str] | None:
+        """The problem and the fix, if the sheet may hold rows of some feed."""
+        fit, fix = fits[0], "If its rows belong with another sheet's, put them all in one sheet."
+        if not header.has_rows:
+            return None
+        if fit.holds and not fits[1:]:
+            return f"It fits {fit.feed.name}, which was read from {quoted(chosen[fit.feed.name] or '')}.", fix
+        if fit.resembles:
+            return self._difference(fits)
+        if len(header.names) in widths and not any(header.names):
+            return "It has no header, and may carry on from another sheet.", fix
+        return None
 
     def _fit(self, feed: Feed, names: tuple[str, ...]) -> _Fit:
         if (feed.name, names) not in self._fits:

@@ -46,6 +46,7 @@ def load_feeds(source: ContractSource) -> list[Feed]:
             origin.mistake(("name",), f"{owners[name].path} has the name {quoted(contract.name or '')} too.")
         contracts[name], owners[name] = contract, origin
     tied = [_tied(contract, origin, contracts, complete=folder or len(loaded) > 1) for contract, origin in loaded]
+    tied = _with_secrets(tied)
     feeds = []
     for contract, (_, origin) in zip(tied, loaded, strict=True):
         plan = compile_plan(contract, origin)
@@ -101,6 +102,23 @@ def _columns(reference: Reference, target: Contract | None, own: bool) -> tuple[
     if own and to == reference.columns:
         raise Invalid("The columns refer to themselves. Name other columns here, or a `feed` or `file`.")
     return to
+
+
+def _with_secrets(contracts: Sequence[Contract]) -> list[Contract]:
+    """A column that refers to a sensitive one holds the same values, so it is sensitive too."""
+    columns = {contract.name: dict(contract.columns) for contract in contracts}
+    ties = [
+        (columns[contract.name], name, columns[reference.feed or contract.name], to)
+        for contract in contracts
+        for reference in contract.references
+        if not reference.file and (reference.feed or contract.name) in columns
+        for name, to in zip(reference.columns, reference.to, strict=False)
+        if name in contract.columns and to in columns[reference.feed or contract.name]
+    ]
+    while bare := [(own, name) for own, name, other, to in ties if other[to].sensitive and not own[name].sensitive]:
+        for own, name in bare:
+            own[name] = replace(own[name], sensitive=True)
+    return [replace(contract, columns=columns[contract.name]) for contract in contracts]
 
 
 def _offers(contract: Contract, contracts: Sequence[Contract]) -> Iterator[tuple[str, ...]]:

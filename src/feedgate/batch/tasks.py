@@ -124,7 +124,10 @@ class Task(NamedTuple):
         heading = checked.job.table.heading
         read_as = {**heading.read_as, **{key: fact for key, fact in facts.items() if fact}}
         checked.job.table.heading = heading._replace(read_as=read_as)
-        return checked._replace(whole=[*findings, *checked.whole]) if self.readable else checked
+        # Detection knows which of the other sheets were read as other feeds, and the reader does not.
+        detected = sheet and not (options.sheet or feed.contract.file.sheet)
+        whole = [own for own in checked.whole if not (detected and own.cause.rule == "unread_sheet")]
+        return checked._replace(whole=[*findings, *whole]) if self.readable else checked
 
     def finish(self, checked: Checked, options: Options) -> Done:
         with self.source.working():

@@ -31,8 +31,14 @@ def open_document(path: Path, spool: Spool) -> "Fixed":
 
 
 def is_delimited(path: Path, contract: Contract, spool: Spool) -> bool:
-    """Whether a line near the top names the contract's columns with separators between them."""
+    """Whether a line near the top names the columns with separators between them, or with no header, all have them."""
     lines = _top(as_text(path, contract, spool, trusting=True))
+    if not contract.file.header:
+        lines, gaps = [line for line in lines if line.strip()], len(contract.columns) - 1
+        # One comma may be a decimal mark, and two spaces are padding.
+        marks = [mark for mark in SEPARATORS if gaps > (mark == ",") and not any("  " in line for line in lines)]
+        full = all(len(line) == sum(list(spans(contract).values())[-1]) for line in lines)
+        return not full and any(2 * sum(line.count(mark) == gaps for line in lines) > len(lines) for mark in marks)
     cells = (line.split(mark) for line in lines[:20] for mark in SEPARATORS if mark in line)
     return any(2 * len(named_columns(own, contract)) > len(contract.columns) for own in cells)
 

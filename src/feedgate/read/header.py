@@ -37,6 +37,9 @@ def bind(heading: Heading, contract: Contract, reserved: Collection[str] = ()) -
             name = quotable(names[same[0]], contract)
             problem = f"The header names {quoted(name)} more than once, at positions {_numbered(same)}."
             fix = "Give each column a name of its own, or remove the spare one."
+            if spellings := sorted({quoted(quotable(names[n], contract)) for n in same} - {quoted(name)}):
+                problem += f" It is also spelled {listed(spellings)}."
+                fix += " If they are one column, spell it one way throughout."
             findings.append(rejection("duplicate_column", problem, fix, heading.line, name))
     matched = match(names, [position for position in range(len(names)) if position not in explained], contract)
 

@@ -99,6 +99,7 @@ def header_faults(rows: Sequence[Row], index: int | None, contract: Contract, un
         problem = f"The header is on {unit} {line}, below {counted(data, unit)} that may be data."
         fix = f"Move the header to the top. For titles, the contract can say `file: {{header_line: {line}}}`."
         yield rejection("header_not_first", problem, fix, line)
+    yield from _split_header(rows, index, contract, unit)
     if not contract.columns and (rival := titles.rival_header(rows, index)):
         problem = (
             f"{unit.title()} {line} was taken for the header, but {unit} {rival.line} looks like one too. "
@@ -106,3 +107,15 @@ def header_faults(rows: Sequence[Row], index: int | None, contract: Contract, un
         )
         fix = "Keep one header, at the top of the file, or use a contract that names the columns."
         yield FileFinding(Cause("stray_row", problem, fix, level="warning"), rival.line)
+
+
+def _split_header(rows: Sequence[Row], index: int, contract: Contract, unit: str) -> Iterator[FileFinding]:
+    """Merged headings leave gaps in both of their rows."""
+    header = rows[index]
+    named = named_columns(header.cells, contract)
+    for other in rows[max(0, index - 1) : index + 2] if 0 < len(named) < len(contract.columns) else ():
+        more = named_columns(other.cells, contract) - named
+        needed = any(not contract.columns[name].optional for name in more)
+        if (needed or len(more) > 1) and not all(map(str.strip, other.cells + header.cells)):
+            problem = f"The header takes two {unit}s: {unit} {other.line} names {listed(sorted(more))}."
+            yield rejection("header_split", problem, f"Put every column's name on one {unit}.", header.line)

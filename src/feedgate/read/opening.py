@@ -95,8 +95,8 @@ class Opened:
             raise self._refusal
         if self._kind != "csv" or not any(column.width for column in contract.columns.values()):
             return self._kind
-        # A feed with widths may still come as CSV, which its header then shows.
-        if contract.file.format != "fixed-width" and contract.file.header:
+        # A feed with widths may still come as CSV, which its first lines then show.
+        if contract.file.format != "fixed-width":
             from feedgate.read.fixed import is_delimited
 
             with suppress(Refused):

@@ -30,6 +30,9 @@ def _reading() -> Iterator[None]:
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         if isinstance(error, OSError) and error.errno:  # without a number, it is a codec's word for bad bytes
             raise
+        if "_interval" in str(error):
+            problem = "The Parquet file has a column of the type INTERVAL, which can't be read."
+            raise Refused(rejection("unreadable", problem, "Export that column as text or a number.")) from None
         problem = "The Parquet file is damaged, or uses a feature that can't be read."
         raise Refused(rejection("unreadable", problem, "Export it again, or send the table as CSV.")) from None
 

@@ -10,7 +10,8 @@ import polars as pl
 from feedgate.contract.model import Contract, LeaveOut
 from feedgate.read.cut import RAW
 from feedgate.read.dialect import Dialect, literal
-from feedgate.results import Cause
+from feedgate.read.table import Refused
+from feedgate.results import Cause, rejection
 
 _TOTAL = (
     r"(?:grand |sub[ -]?)?totals?(?: (?:amount|sales|value|cost|[0-9]{4}|\([ 0-9a-z]*\)|(?:for|of|all) [ 0-9a-z]*))?"
@@ -67,17 +68,23 @@ class Finder(NamedTuple):
             return suspects.with_columns(kind=pl.lit(None, pl.String), label=pl.lit(None, pl.String))
         mark = self.dialect.mark
         label = RAW.str.extract(rf'^[{mark}\s]*(?:""{mark}\s*)*("[^"]*"|[^{mark}]*)').str.strip_chars('" \t')
-        kinds = [pl.when(RAW.str.contains(pattern)).then(pl.lit(kind)) for kind, pattern in self.kinds.items()]
+        kinds: list[pl.Expr] = [
+            pl.when(RAW.str.contains(pattern)).then(pl.lit(kind)) for kind, pattern in self.kinds.items()
+        ]
         if any(self.header):
             cells = _bare(RAW, self.dialect.separator).str.split(self.dialect.separator)
-            kinds.insert(
-                1, pl.when(cells.list.sort().list.join("") == "".join(sorted(self.header))).then(pl.lit("header"))
-            )
-            if self.leave_header:  # in another order, it warns that the columns below have moved
-                kinds.insert(1, pl.when(cells.list.join("") == "".join(self.header)).then(pl.lit("left_out")))
+            same = cells.list.join("\n").str.strip_chars_end("\n") == "\n".join(self.header).rstrip("\n")
+            moved = cells.list.sort().list.join("") == "".join(sorted(self.header))
+            again = pl.lit("left_out" if self.leave_header else "header")
+            kinds.insert(1, pl.when(same).then(again).when(moved).then(pl.lit("moved")))
         kind = pl.col("kind")
         usual = kind.is_in(["total", "note"]) & pl.col("label").is_in(self.expected)
-        return suspects.with_columns(kind=pl.coalesce(kinds), label=label).filter(kind.is_not_null() & ~usual)
+        found = suspects.with_columns(kind=pl.coalesce(kinds), label=label).filter(kind.is_not_null() & ~usual)
+        for line in found["line"].filter(found["kind"] == "moved"):
+            problem = "The header stands again among the rows, with its columns in other places."
+            fix = "Put the columns of the rows below it in the order of the first header, and then remove it."
+            raise Refused(rejection("stray_row", problem, fix, line))
+        return found
 
 
 def _bare(text: pl.Expr, separator: str) -> pl.Expr:

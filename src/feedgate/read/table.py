@@ -122,6 +122,8 @@ def restarting(table: Table, work: Callable[[Table], Result]) -> Result:
 class Header(NamedTuple):
     names: Sequence[str]
     sheet: str | None = None
+    hidden: bool = False
+    has_rows: bool = True
 
 
 class Document(Protocol):

@@ -48,6 +48,8 @@ def as_rows(line: pl.Series, columns: Sequence[Values]) -> Rows:
     flaws: dict[Flaw, pl.Series] = {}
     for position, values in enumerate(columns):
         kinds: pl.Series | str | None
+        if isinstance(values, pl.Series) and values.dtype == pl.Binary and _are_uuids(values):
+            values = values.bin.encode("hex").str.replace("^(.{8})(.{4})(.{4})(.{4})", "${1}-${2}-${3}-${4}-")
         if isinstance(values, pl.Series) and not (values.dtype.is_nested() or values.dtype in _BY_PYTHON):
             text, kinds = _text(values), _kind_of(values.dtype)
         else:
@@ -60,6 +62,14 @@ def as_rows(line: pl.Series, columns: Sequence[Values]) -> Rows:
 
 
 _BY_PYTHON = (pl.Object, pl.Duration, pl.Binary)
+
+
+def _are_uuids(values: pl.Series) -> bool:
+    """Polars gives Parquet's UUIDs as bare bytes. Text of just their length has only printable characters."""
+    if not (values.bin.size() == 16).all():
+        return False
+    texts = (own.decode(errors="surrogateescape") for own in values.drop_nulls().head(100))
+    return not all(text.isprintable() for text in texts)
 
 
 def _kind_of(dtype: pl.DataType) -> str | None:

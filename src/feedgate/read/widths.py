@@ -24,6 +24,7 @@ class Cutter:
         self._sieve = Sieve(names, contract)
         self._end = end = sum(self._places[-1])
         self._too_short = _too_short(sample, *self._places[-1])
+        self._full = _are_full(sample, end)
         fix = "Give each value exactly its column's width, with spaces and not tabs."
         self._misfit = Cause("field_count", f"The line does not have the {end:,} characters of its columns.", fix)
         self._tabbed = Cause("field_count", "The line holds a tab, so its columns can't be told apart.", fix)
@@ -44,7 +45,10 @@ class Cutter:
             tabbed = RAW.str.strip_chars_end().str.contains("\t", literal=True)
             rows = _without(rows, tabbed, self._tabbed, pl.lit(None, pl.String))
         labelled = pl.concat([lines["line"].clear(), *(stray.rows["line"] for stray in rows.strays)])
-        misfit = self._too_short & ~_LINE.is_in(labelled.implode())
+        short = self._too_short
+        if self._full and lines.height and not data.endswith(b"\n"):  # the file may have been cut off
+            short |= (lines["line"][-1] == _LINE) & (RAW.str.len_chars() < self._end)
+        misfit = short & ~_LINE.is_in(labelled.implode())
         if (long["raw"].str.len_chars() > self._end).any():
             misfit |= RAW.str.strip_chars_end().str.len_chars() > self._end
         return _without(rows, misfit, self._misfit, pl.format("It has {}.", RAW.str.len_chars()))
@@ -79,13 +83,18 @@ class Cutter:
         return rows._replace(strays=[*rows.strays, *notes.strays])
 
 
+def _are_full(sample: Sequence[str], end: int) -> bool:
+    """The last line has no say, since it may be the one that was cut off."""
+    return sum(len(line) == end for line in sample[:-1]) > max(2, 0.95 * len(sample[:-1]))
+
+
 def _too_short(sample: Sequence[str], offset: int, width: int) -> pl.Expr:
-    """A lost character shifts every cell after it. That shows only if the last column is padded, on either side."""
+    """A lost character shifts every cell after it. That shows only if the last column is padded, or always full."""
     full = [line for line in sample if len(line) == offset + width]
     if 2 * len(full) > len(sample):
         if any(line.endswith(" ") for line in full):
             return RAW.str.len_chars() < offset + width
-        if any(line[offset] == " " for line in full):
+        if any(line[offset] in " 0" for line in full) or _are_full(sample, offset + width):
             return RAW.str.len_chars().is_between(offset, offset + width, "none")
     return pl.lit(False)
 

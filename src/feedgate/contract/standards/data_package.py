@@ -41,6 +41,8 @@ def read(root: Part) -> list[Draft]:
         (root["resources"] if package else root).fail("No resource has a `schema`, so there is nothing to check by.")
     names = [_name(table) for table in tables]
     paths = [_paths(table) for table in tables]
+    # Rows that stand in the package itself come in no file, so nothing can be checked against them.
+    sent = [name for name, table in zip(names, tables, strict=True) if "data" not in table]
     drafts = []
     for table, name, own in zip(tables, names, paths, strict=True):
         if package and not name:
@@ -50,7 +52,7 @@ def read(root: Part) -> list[Draft]:
         table_schema.describe(draft.keys, table)
         others = [path for other in paths if other is not own for path in other]
         draft.keys["file_names"] = [_telling_end(path, others) for path in own]
-        table_schema.fill(draft, _inline(draft, table["schema"]), names if package else None)
+        table_schema.fill(draft, _inline(draft, table["schema"]), [*sent, name] if package else None)
         _file(draft, table)
         draft.leave(table, "the resource")
         drafts.append(draft)

@@ -162,7 +162,7 @@ def _foreign_key(draft: Draft, part: Part, feeds: Collection[str] | None) -> Non
     if feed == "self" and feed not in (feeds or ()):
         feed = ""
     if "package" in target or "datapackage" in target or (feed and feeds is not None and feed not in feeds):
-        draft.lose(listed(columns), f"the foreign key to {feed}, which has no schema here")
+        draft.lose(listed(columns), f"the foreign key to {feed}, which has no file or no schema here")
     else:
         draft.refer(columns, feed or None, to, part)
         draft.leave(target, listed(columns), _METADATA)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from feedgate.contract.model import Contract
 from feedgate.read.json import faults
 from feedgate.read.json.cursor import Cursor
+from feedgate.read.json.misfits import refuse_nested
 from feedgate.read.json.split import Run
 from feedgate.read.json.values import DECODER, SPACE, is_header, printable
 from feedgate.read.json.wrapper import Extent, Outline
@@ -45,6 +46,7 @@ def find_layout(text: Text, contract: Contract, known: Mapping[int, Extent] | No
         start = below + 1 if contract.file.header else text.start
         return Layout(Run("lines", start, newline), cursor.line_of(start), header)
     if values and _are_records(lines, values):
+        refuse_nested(values[0], contract)
         return Layout(Run("lines", text.start, newline), 1)
     if sign == "[":
         layout = _list(cursor, contract)
@@ -60,6 +62,8 @@ def find_layout(text: Text, contract: Contract, known: Mapping[int, Extent] | No
     found, findings = outline.choice()
     if found is None:
         return Layout(Run("objects", start, newline), cursor.line_of(start))
+    if not found.items:
+        return Layout(Run("empty", 0, newline), 1, records=found.path)
     cursor.jump(found.start)
     opening = None if outline.whole else found.start
     return _list(cursor, contract)._replace(records=found.path, findings=findings, opening=opening)
@@ -114,6 +118,8 @@ def _list(cursor: Cursor, contract: Contract) -> Layout:
             glue = _glue(cursor, end)
         here, value = cursor.offset, cursor.value()
         end = cursor.offset
+        if not n:
+            refuse_nested(value, contract)
         if not n and type(value) is list and cursor.peek() and not _before_object(cursor):
             header = _header(value, contract)
         if start is None and (n or header is None or not contract.file.header):

@@ -1,15 +1,17 @@
 """Whether a file's one object is a record or holds the records, and in which of its lists."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 from feedgate.contract.model import Contract
 from feedgate.read import limits
+from feedgate.read.envelope import is_facts, is_holder, may_be_holder
 from feedgate.read.header import quotable
 from feedgate.read.json import faults
 from feedgate.read.json.cursor import Cursor
+from feedgate.read.json.misfits import refuse_turned
 from feedgate.read.json.values import Flattener, is_header
 from feedgate.read.naming import named_columns, refuse_too_wide
 from feedgate.read.table import Refused
@@ -33,6 +35,14 @@ class Found(NamedTuple):
     fit: int  # how many of the contract's columns it has
     tabular: bool
 
+    @property
+    def name(self) -> str:
+        return self.path.rpartition(".")[2]
+
+    @property
+    def is_facts(self) -> bool:
+        return any(map(is_facts, self.path.split(".")))
+
 
 class _Enough(Exception):
     pass
@@ -47,6 +57,8 @@ class Outline:
         self._fit = cache(lambda names: len(named_columns(list(names), contract)))
         self._own: list[str] = []
         self._lists: list[Found] = []
+        self._nulls: list[Found] = []  # where a list of records would stand
+        self._shapes: dict[str, Hashable] = {}
         self.whole = False
         with suppress(_Enough):
             self._object("", 1)
@@ -59,14 +71,26 @@ class Outline:
             return self._stated(contract.file.records), []
         own = self._fit(tuple(self._own))
         needed = sum(not column.optional for column in contract.columns.values())
-        lists = sorted((found for found in self._lists if found.tabular), key=lambda found: (-found.fit, -found.items))
-        empty = next((found for found in self._lists if not found.items), None)
-        if own > (lists[0].fit if lists else 0) and (lists or not empty or 2 * own > needed):
+        lists = self._lists + (self._nulls if contract.columns and 2 * own <= needed else [])
+        holders = [
+            found
+            for found in lists
+            if may_be_holder(found.name) and not (found.is_facts or self._flatten.is_named(found.path))
+            if not found.items or (found.tabular and (found.fit or not contract.columns))
+        ]
+        if holders:  # facts about the export may share names with its records
+            lists = [*holders, *(found for found in lists if not found.is_facts and found not in holders)]
+            own = 0 if any(is_holder(found.name) for found in holders) else own
+        empty = next((found for found in lists if not found.items), None)
+        lists = sorted((found for found in lists if found.tabular), key=lambda found: (-found.fit, -found.items))
+        is_record = own > (lists[0].fit if lists else 0) and (lists or not empty or 2 * own > needed)
+        if is_record or not (lists or empty):
+            refuse_turned(self._shapes, contract)
             return None, []
         if not lists or (empty and contract.columns and not lists[0].fit):
             return empty, []
         best, *others = lists
-        rivals = [found for found in others if found.fit == best.fit or 2 * found.fit > max(needed, best.fit)]
+        rivals = [found for found in others if found.fit or not found.is_facts]
         if best.fit and (own == best.fit or (rivals and rivals[0].fit == best.fit)):
             tied = [self._shown([found]) for found in lists if found.fit == best.fit]
             tied += ["the outer object itself"] * (own == best.fit)
@@ -98,12 +122,18 @@ class Outline:
             self._own.append(prefix + key)
             if len(self._own) > _MOST_KEYS:
                 refuse_too_wide(len(self._own), faults.IDS_AS_KEYS)
+            shape: Hashable = None
             if cursor.peek() == "{":
+                first = len(self._own)
                 self._object(f"{prefix}{key}.", depth + 1)
+                shape = tuple(name[len(key) + 1 :] for name in self._own[first:]) if depth == 1 else None
             elif cursor.peek() == "[":
                 self._list(prefix + key)
-            else:
-                cursor.value()
+                shape = self._lists[-1].items
+            elif cursor.value() is None and may_be_holder(key):
+                self._nulls.append(Found(prefix + key, cursor.offset, 0, 0, tabular=False))
+            if depth == 1:
+                self._shapes[key] = shape
 
     def _list(self, path: str) -> None:
         cursor, start = self._cursor, self._cursor.offset
@@ -127,7 +157,9 @@ class Outline:
     def _found(self, path: str, start: int, sample: Sequence[Any]) -> Found:
         if sample and is_header(sample[0]):
             fit = self._fit(tuple(filter(None, sample[0])))
-            return Found(path, start, len(sample), fit, tabular=bool(fit))
+            return Found(path, start, len(sample), fit, tabular=bool(fit) or is_holder(path))
+        if sample and type(sample[0]) is list and is_holder(path):
+            return Found(path, start, len(sample), 0, tabular=True)
         tabular = any(type(value) is tuple for value in sample)
         return Found(path, start, len(sample), self._fit(tuple(self._names(sample))) if tabular else 0, tabular)
 

@@ -37,14 +37,17 @@ class Workbook:
         return layouts
 
     def headers(self, contract: Contract) -> Sequence[Header]:
-        """Visible sheets come first."""
-        layouts = sorted(self._every(contract), key=lambda layout: not layout.top.sheet.visible)
-        return [Header(layout.names, layout.top.sheet.name) for layout in layouts]
+        return [
+            Header(layout.names, layout.top.sheet.name, not layout.top.sheet.visible, layout.has_rows)
+            for layout in self._every(contract)
+        ]
 
     def table(self, contract: Contract) -> Table:
         if contract.file.sheet:
             layout = self._stated(contract.file.sheet, contract)
-            layout = _beside(layout, [own for own in self._every(contract) if _is_twin(own, layout, contract)])
+            layout = _beside(
+                layout, [own for own in self._every(contract) if _is_twin(own, layout, contract)], contract
+            )
         else:
             layout = _best(self._every(contract), contract)
         return sheet_table(layout, self._book, contract, self._spool, self._size)
@@ -64,25 +67,42 @@ class Workbook:
         return layouts[0]
 
 
-def _beside(chosen: Layout, fitting: Sequence[Layout]) -> Layout:
+def _beside(chosen: Layout, fitting: Sequence[Layout], contract: Contract) -> Layout:
     """With a warning for each other sheet that fits."""
     read = chosen.top.sheet.name
     fix = "If its rows belong with those, put them all in one sheet. To read it instead, name it with --sheet."
-    problems = (
-        f"The sheet {quoted(own.top.sheet.name)} was not read, though it fits as well as {quoted(read)}, which was."
-        for own in fitting
-        if own.top.sheet.name != read and own.has_rows
-    )
-    warnings = (FileFinding(Cause("unread_sheet", problem, fix, level="warning")) for problem in problems)
+    warnings = []
+    for own in fitting:
+        if own.top.sheet.name != read and own.has_rows:
+            lacks = sorted(named_columns(chosen.names, contract) - named_columns(own.names, contract))
+            how = f"lacks only {listed(list(map(quoted, lacks)))} of the columns of" if lacks else "fits as well as"
+            how = "may carry on, with no header, from" if _carries_on(own, chosen, contract) else how
+            problem = f"The sheet {quoted(own.top.sheet.name)} was not read, though it {how} {quoted(read)}, which was."
+            warnings.append(FileFinding(Cause("unread_sheet", problem, fix, level="warning")))
     return chosen._replace(findings=[*chosen.findings, *warnings])
+
+
+def _has_most(layout: Layout, contract: Contract) -> bool:
+    needed = {name for name, column in contract.columns.items() if not column.optional} or set(contract.columns)
+    return contract.file.header and 2 * len(named_columns(layout.names, contract) & needed) > len(needed)
+
+
+def _carries_on(layout: Layout, chosen: Layout, contract: Contract) -> bool:
+    """It is as wide, and starts with data. A row of plain words looks like a header, but names no column."""
+    width = len(layout.names)
+    words = width > 2 and named_columns(chosen.names, contract) and not named_columns(layout.names, contract)
+    return chosen.line is not None and width == len(chosen.names) > 1 and bool(layout.line is None or words)
 
 
 def _is_twin(layout: Layout, stated: Layout, contract: Contract) -> bool:
     """Beside a sheet that was asked for, only the same table is worth a warning: a wider one may be another feed's."""
     own, wanted = ({loose(name) for name in each.names if name} for each in (layout, stated))
+    if not own:
+        return _carries_on(layout, stated, contract)
     if not contract.columns:
-        return bool(own) and own == wanted
-    return len(own) <= len(wanted) and _fit(layout, contract) >= max(_fit(stated, contract), (1, 0))
+        return own == wanted
+    fits = _has_most(layout, contract) or _fit(layout, contract) >= max(_fit(stated, contract), (1, 0))
+    return fits and len(own) <= len(wanted)
 
 
 def _fit(layout: Layout, contract: Contract) -> tuple[int, int]:
@@ -102,7 +122,14 @@ def _best(layouts: Sequence[Layout], contract: Contract) -> Layout:
 
     def rank(number: int) -> tuple[int, ...]:
         (columns, likeness), visible = fits[number], layouts[number].top.sheet.visible
-        return columns, visible and likeness > 0, visible and columns > 0, likeness, visible
+        # A hidden sheet is often last month's. It must not stand in for one that has a fault in its header.
+        meant = visible and likeness > 0 and _has_most(layouts[number], contract)
+        return meant, columns, visible and likeness > 0, visible and columns > 0, likeness, visible
 
     best = max(range(len(layouts)), key=rank)
-    return _beside(layouts[best], [own for own, fit in zip(layouts, fits, strict=True) if fit >= fits[best]])
+    others = [
+        own
+        for own, fit in zip(layouts, fits, strict=True)
+        if fit >= fits[best] or _has_most(own, contract) or _carries_on(own, layouts[best], contract)
+    ]
+    return _beside(layouts[best], others, contract)
