@@ -94,9 +94,9 @@ def test_a_full_disk(form, small, large, command, write, tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.parametrize("watched", ["temp/*", "out/.*"])
+@pytest.mark.parametrize("watched", ["temp/feedgate-*", "out/.*"])
 def test_an_interruption(number, watched, large, command, tmp_path):
-    with command("check", large, "--out", "out", *["--tag"] * (watched != "temp/*"), wait=False) as process:
+    with command("check", large, "--out", "out", *["--tag"] * watched.startswith("out"), wait=False) as process:
         while not list(tmp_path.glob(watched)) and process.poll() is None:
             time.sleep(0.001)
         process.send_signal(number)

@@ -27,8 +27,11 @@ class Spool:
             if self._folder is None:
                 import tempfile
 
-                self._folder = Path(tempfile.mkdtemp(prefix="feedgate-"))
-                self._remove = weakref.finalize(self, _remove, self._folder, os.getpid())
+                # Its removal is arranged first, since Ctrl-C can come between any two steps.
+                folder = Path(tempfile.gettempdir(), f"feedgate-{os.urandom(8).hex()}")
+                self._remove = weakref.finalize(self, _remove, folder, os.getpid())
+                self._folder = folder
+                folder.mkdir(0o700)
             return self._folder / str(next(self._numbers))
 
     def close(self) -> None:
@@ -46,6 +49,12 @@ class Spool:
         frame.write_ipc(path, compression="uncompressed")
         return Held(self, path, frame.height)
 
+    def hold_by_line(self, frame: pl.DataFrame) -> "Held":
+        """For a frame whose first column, `line`, ascends. Where it has no gaps, its first value stands for it."""
+        if not frame.height or frame["line"][-1] - frame["line"][0] != frame.height - 1:
+            return self.hold(frame)
+        return _Numbered(self.hold(frame.drop("line")), frame["line"][0], frame.height)
+
 
 def copied(frame: pl.DataFrame) -> pl.DataFrame:
     """A few rows of text would otherwise keep the whole of their chunk in memory."""
@@ -56,7 +65,8 @@ def copied(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _remove(folder: Path, owner: int) -> None:
     if os.getpid() == owner:  # a forked child must leave its parent's folder alone
-        shutil.rmtree(folder, ignore_errors=True)
+        for _ in range(2):  # a writer that was interrupted as it started may add its file meanwhile
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 class Held:
@@ -70,3 +80,15 @@ class Held:
             with self._content.open("rb") as file:
                 return pl.read_ipc(file, columns=list(columns) if columns else None)
         return self._content.select(columns) if columns else self._content
+
+
+class _Numbered(Held):
+    def __init__(self, rest: Held, first: int, height: int) -> None:
+        self._rest, self._first, self.height = rest, first, height
+
+    def load(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        if columns and "line" not in columns:
+            return self._rest.load(columns)
+        line = pl.int_range(self._first, self._first + self.height, eager=True).alias("line")
+        frame = pl.DataFrame([line, *self._rest.load()])
+        return frame.select(columns) if columns else frame

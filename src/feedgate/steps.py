@@ -38,6 +38,8 @@ class Change(NamedTuple):
 class Reading(Protocol):
     """One way to type a column's text. Readings that are equal give equal results."""
 
+    def __hash__(self) -> int: ...
+
     @property
     def dtype(self) -> pl.DataType: ...
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -12,6 +13,7 @@ from feedgate.steps import Cast, Reading
 
 SAMPLED_FROM = 80_000  # rows
 _SAMPLE = 10_000
+_FEW = 20
 
 
 class Typed(NamedTuple):
@@ -152,8 +154,12 @@ def _read_carefully(columns: Sequence[Usual]) -> list[_Careful]:
     results = [_Careful(usual.value) for usual in columns]
     for reading, indexes in alike.items():
         texts = pl.concat([columns[n].text.gather(columns[n].left).alias("text") for n in indexes]).to_frame()
-        distinct = reading.careful(texts.lazy().unique()).with_columns(pl.when(pl.col("fault").is_null()).then("value"))
-        read = texts.lazy().join(distinct, "text", "left", maintain_order="left").collect(engine="in-memory")
+        distinct = texts["text"].unique()
+        if distinct.len() <= _FEW and distinct.str.len_bytes().sum() <= 50 * _FEW:
+            meanings = _remembered(reading, frozenset(distinct)).lazy()
+        else:
+            meanings = _meanings(reading, distinct)
+        read = texts.lazy().join(meanings, "text", "left", maintain_order="left").collect(engine="in-memory")
         start = 0
         for index in indexes:
             _, _, value, rows = columns[index]
@@ -166,3 +172,13 @@ def _read_carefully(columns: Sequence[Usual]) -> list[_Careful]:
             faults = [(name, rows if len(names) == 1 else rows.filter(own["fault"] == name)) for name in names if name]
             results[index] = _Careful(value, words, faults)
     return results
+
+
+def _meanings(reading: Reading, texts: pl.Series) -> pl.LazyFrame:
+    return reading.careful(texts.to_frame("text").lazy()).with_columns(pl.when(pl.col("fault").is_null()).then("value"))
+
+
+@lru_cache(maxsize=64)
+def _remembered(reading: Reading, texts: frozenset[str]) -> pl.DataFrame:
+    """The same few odd texts, such as N/A, tend to stand in every chunk."""
+    return _meanings(reading, pl.Series(list(texts), dtype=pl.String)).collect(engine="in-memory")

@@ -100,8 +100,9 @@ def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> tuple[Part,
 
     bad = findings.filter(job.is_error())["line"]
     is_bad = among(cells["line"], bad)
+    bad_rows = is_bad.arg_true()
     quarantine = pl.concat([
-        cells.filter(is_bad).select("line", raw=rows.raw) if job.keep else cells.select("line").filter(is_bad),
+        cells[bad_rows].select("line", raw=rows.raw) if job.keep else cells["line"].gather(bad_rows).to_frame(),
         *(records.select("line", "raw") if job.keep else records.select("line") for _, records in rows.unparsed),
     ]).sort("line")  # fmt: skip
     keyed = {steps.value(name) for unique in plan.uniques for name in unique.columns}
@@ -109,13 +110,13 @@ def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> tuple[Part,
     keys = frame.select("line", *(key_hash(unique.columns).alias(str(n)) for n, unique in enumerate(plan.uniques)))
     left_out = rows.left_out if rows.left_out is not None else pl.DataFrame(schema={"line": pl.Int64, "raw": pl.String})
     counts: dict[tuple[str, str | None], int] = {(change.rule, change.column): change.rows.len() for change in changed}
+    quarantined = job.spool.hold(quarantine.select("line"))
     accepted = lines = changes = None
     if job.keep:
-        good = pl.DataFrame([cells["line"], *(columns[steps.value(cast.column)] for cast in plan.casts)])
-        good = good.hstack([cells[str(position)] for position in job.extra])
-        good = good.filter(~is_bad) if bad.len() else good
+        good = pl.DataFrame([columns[steps.value(c.column)] for c in plan.casts] + [cells[str(n)] for n in job.extra])
+        good = good.filter(~is_bad) if bad.len() and good.width else good
         accepted = job.published(good, typed.known, NULLED in rows.traits)
-        lines = job.spool.hold(good.select("line"))
+        lines = (job.spool.hold_by_line(cells["line"].to_frame()), quarantined)
         changes = job.spool.hold(_lineage(changed, left_out, columns, job))
     unnamed = [position for position in job.binding.extra if not job.table.heading.names[position]]
     part = Part(
@@ -127,16 +128,16 @@ def check_chunk(place: Place, rows: Rows, job: Job, known: Known) -> tuple[Part,
         filled=frozenset(n for n in unnamed if (cells[str(n)].str.strip_chars() != "").any()),
         changed=counts | ({("leave_out", None): left_out.height} if left_out.height else {}),
         findings=job.spool.hold(findings),
-        quarantine=job.spool.hold(quarantine.select("line")),
+        quarantine=quarantined,
         raws=(job.spool.hold(quarantine),) if job.keep else (),
         rescues=job.spool.hold(_rescues(changed, columns, job, typed.known)),
-        keys=job.spool.hold(keys if plan.uniques else keys.clear()),
+        keys=job.spool.hold_by_line(keys if plan.uniques else keys.clear()),
         runs=tuple(_run(unique.columns, columns) for unique in plan.uniques),
-        linked=job.spool.hold(link_hashes(columns, plan.linked)),
+        linked=job.spool.hold_by_line(link_hashes(columns, plan.linked)),
         accepted=None,
         accepted_lines=lines,
         changes=changes,
-        passed=cells.height - int(is_bad.sum()),
+        passed=cells.height - bad_rows.len(),
     )
     return part, accepted
 

@@ -82,7 +82,7 @@ class Part(NamedTuple):
     runs: tuple[pl.Series | None, ...]  # for each of those, its first and last value if the values only ascend
     linked: Held  # line, and a long hash for each set of linked columns
     accepted: Held | Written | None
-    accepted_lines: Held | None
+    accepted_lines: tuple[Held, Held] | None  # `accepted` has the lines of the first that are not in the second
     changes: Held | None
     passed: int  # rows with no error
     amended: bool = False  # `quarantine` has since taken lines that `accepted` still holds

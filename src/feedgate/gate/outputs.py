@@ -68,7 +68,8 @@ def accepted(run: Run, delivery: str | None) -> pl.LazyFrame:
 
     def batch(part: Part) -> pl.DataFrame:
         assert part.accepted and part.accepted_lines
-        rows, lines = part.accepted.load(), part.accepted_lines.load()
+        rows, lines, refused = part.accepted.load(), *(held.load() for held in part.accepted_lines)
+        lines = lines.filter(~among(lines["line"], refused["line"]))
         if part.amended:
             kept = ~among(lines["line"], part.quarantine.load()["line"])
             rows, lines = rows.filter(kept), lines.filter(kept)

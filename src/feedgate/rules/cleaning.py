@@ -20,8 +20,10 @@ def default_changes(contract: Contract) -> list[Change]:
 
 def _may_be_padded(text: pl.Expr, traits: Collection[str]) -> pl.Expr:
     last = text.cast(pl.Binary).bin.get(-1, null_on_oob=True)
-    suspect = (text < "!") | (last <= 0x20)
-    return suspect if ASCII in traits else suspect | (text >= "\x85") | (last >= 0x80)
+    if ASCII in traits:
+        return (text < "!") | (last <= 0x20)
+    # Taken as signed, the bytes of other characters are low too.
+    return (text < "!") | (text >= "\x85") | (last.cast(pl.Int8, wrap_numerical=True) <= 0x20)
 
 
 def _may_be_decomposed(text: pl.Expr, traits: Collection[str]) -> pl.Expr | None:

@@ -13,7 +13,7 @@ from feedgate.read.json.values import Flattener
 from feedgate.read.table import Refused
 from feedgate.threads import in_order
 
-CHUNK_BYTES = 8 << 20
+CHUNK_BYTES = 16 << 20
 _SEARCH = 1 << 16
 _KEY_BYTES = 4  # of a record's first key, which tell it from an object inside a record
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from feedgate.buffers import patched
 from feedgate.read.json.cells import TEXT, Cells
 from feedgate.read.json.shape import STRING, Member, Shape
 from feedgate.read.table import KIND
@@ -71,7 +72,9 @@ def _values(found: Sequence[_Found], shape: Shape) -> Iterator[pl.Expr]:
         closing = sum(len(shape.mark("}", level)) for level in range(depth + 1))
         piece = pl.col(f"piece{n}")
         start = piece.cast(pl.Binary).bin.get(0, null_on_oob=True)
-        filled = start != ord("n") if present is None else pl.col(f"present{n}") & (start != ord("n"))
+        # Of all values, only `true` sorts after `null`, and comparing is quicker than fetching a byte.
+        filled = start != ord("n") if "boolean" in member.kinds else piece < "n"
+        filled = filled if present is None else pl.col(f"present{n}") & filled
         yield pl.when(filled).then(_text(piece, start, -closing - ahead, member.kinds)).alias(f"text{n}")
         if len(member.kinds) > 1:
             number = pl.when(start.is_between(ord("-"), ord("9"))).then(pl.lit("number", KIND))
@@ -91,7 +94,10 @@ def _text(piece: pl.Expr, start: pl.Expr, end: pl.Series | int, kinds: frozenset
 
 
 def _unescaped(text: pl.Series, suspects: pl.Series) -> pl.Series:
-    rows = suspects.filter(text.gather(suspects).str.contains("\\", literal=True))
-    if not rows.len():
+    some = text.gather(suspects)
+    escaped = some.str.contains("\\", literal=True)
+    if not escaped.any():
         return text
-    return text.scatter(rows, ('"' + text.gather(rows) + '"').str.json_decode(pl.String))
+    distinct = (some := some.filter(escaped)).unique()
+    meant = some.replace_strict(distinct, ('"' + distinct + '"').str.json_decode(pl.String))
+    return patched(text, suspects.filter(escaped), meant)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from feedgate.read.sheets.book import damaged
 
 BOF, EOF, CONTINUE = 0x809, 0x0A, 0x3C
-_STRETCH = 1 << 20
+_STRETCH = 1 << 16
 # A pattern can't count, so it lists the usual lengths. Any other record ends the run, as do BOF and EOF.
 _LENGTHS = dict.fromkeys([10, 14, 16, 6, 8, *range(18, 128, 6), *range(1, 64)])
 _BODY = b"|".join(rb"\x%02x\x00.{%d}" % (n, n) for n in _LENGTHS)

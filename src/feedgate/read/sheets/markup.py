@@ -15,7 +15,7 @@ from feedgate.read import limits
 from feedgate.read.sheets.book import damaged, unreadable
 
 FIRST_BYTES = 1 << 17  # enough for the top of a sheet, which may be all that is wanted
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 16 << 20
 
 _SPECIAL = re.compile(rb"<(?:!--.*?-->|\?.*?\?>|!\[CDATA\[(.*?)\]\]>|([!?].*))", re.DOTALL)
 _DECLARED = re.compile(rb"<\?xml[^>]*?encoding\s*=\s*[\"']([\w.-]+)")

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 import polars as pl
 
+from feedgate.buffers import patched
 from feedgate.read import limits
 from feedgate.read.packing import refuse_expansion
 from feedgate.read.sheets import book
@@ -20,7 +21,6 @@ from feedgate.read.sheets.tokens import (
     attributes_of,
     described,
     element,
-    patched,
     texts_after,
     tokens,
     unescaped,
@@ -206,4 +206,4 @@ def _in_days(cells: pl.DataFrame) -> pl.DataFrame:
     texts = texts.replace_strict(distinct, parts.select(days.otherwise(distinct)).to_series())
     brief = timed & pl.col("shown").str.contains("^-?[0-9]+:[0-9]+$")
     kind = pl.when(brief).then(book.MINUTES).otherwise(TYPE)
-    return cells.with_columns(type=kind, text=patched(cells["text"], timed, texts))
+    return cells.with_columns(type=kind, text=patched(cells["text"], timed.arg_true(), texts))

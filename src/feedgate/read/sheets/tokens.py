@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
+from feedgate.buffers import patched
 from feedgate.read.sheets.book import damaged
 
 _ENTITY = r"&(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9A-Fa-f]{1,6});"
@@ -35,14 +36,10 @@ def texts_after(tags: pl.Series, data: bytes, usual: Sequence[str]) -> pl.Series
         texts = texts.str.strip_prefix(tag)
     if (odd := texts.str.len_bytes() == tags.str.len_bytes()).any():
         # White space after an element that is empty is not its text, though what follows `<text:s/>` is.
-        texts = patched(texts, odd, tags.filter(odd).str.replace("^(?:(?:[vt]|text:p)(?: [^>]*)?/>.*|[^>]*>)", ""))
+        texts = patched(
+            texts, odd.arg_true(), tags.filter(odd).str.replace("^(?:(?:[vt]|text:p)(?: [^>]*)?/>.*|[^>]*>)", "")
+        )
     return unescaped(texts.str.replace_all(_BREAK, "\n", literal=True) if b"\n" in data else texts, data)
-
-
-def patched(texts: pl.Series, where: pl.Series, new: pl.Series) -> pl.Series:
-    """`scatter` would copy every text."""
-    order = pl.int_range(texts.len() + new.len(), dtype=pl.UInt32, eager=True)
-    return pl.concat([texts, new]).gather(order.head(texts.len()).scatter(where.arg_true(), order.slice(texts.len())))
 
 
 def byte(text: pl.Expr, index: int) -> pl.Expr:
@@ -70,7 +67,9 @@ def replaced(texts: pl.Series, start: str, pattern: str, meaning: Callable[[str]
     some = texts.filter(where := texts.str.contains(start, literal=True))
     codes = some.unique().str.extract_all(pattern).explode().drop_nulls().unique() if some.len() else some
     return (
-        patched(texts, where, some.str.replace_many({code: meaning(code) for code in codes})) if codes.len() else texts
+        patched(texts, where.arg_true(), some.str.replace_many({code: meaning(code) for code in codes}))
+        if codes.len()
+        else texts
     )
 
 

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 import polars as pl
 
+from feedgate.buffers import patched
 from feedgate.read.sheets import book
 from feedgate.read.sheets.book import CELLS, TYPE, VALUE, Block, damaged, looked_up
 from feedgate.read.sheets.markup import elements, holds, local
@@ -20,7 +21,6 @@ from feedgate.read.sheets.tokens import (
     byte,
     described,
     element,
-    patched,
     replaced,
     texts_after,
     tokens,
@@ -172,6 +172,6 @@ class Reader(NamedTuple):
         shared = (cells["type"] == _SHARED) & (cells["text"] != "").fill_null(False)
         if shared.any():
             indexes = cells["text"].filter(shared).cast(pl.UInt32, strict=False)
-            cells = cells.with_columns(patched(cells["text"], shared, looked_up(self.strings, indexes)))
+            cells = cells.with_columns(patched(cells["text"], shared.arg_true(), looked_up(self.strings, indexes)))
         cells = cells.with_columns(type=pl.when(TYPE < _SHARED).then(TYPE).otherwise(book.TEXT))
         return cells.select(CELLS.names()).filter((VALUE != "") | (TYPE == book.UNCALCULATED))
