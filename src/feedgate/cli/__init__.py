@@ -4,13 +4,12 @@ import argparse
 import gc
 import io
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from feedgate import __version__
-from feedgate.cli import check, convert, schema
+from feedgate.cli import check, convert, schema, stopping
 from feedgate.cli.console import COULD_NOT_RUN, complain
 from feedgate.errors import FeedgateError
 
@@ -36,24 +35,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status: int = options.command(options)
         return status
-    except BrokenPipeError:
-        pass  # whoever was reading has gone
-    except KeyboardInterrupt:
-        complain("Stopped.")
-    except FeedgateError as error:
-        complain(str(error))
-    except OSError as error:
-        complain(f"Could not print the result: {error.strerror or error}")
     except BaseException as error:  # a panic in Polars is no Exception
-        if os.environ.get("FEEDGATE_DEBUG"):
+        if stopping.was_asked() or isinstance(error, KeyboardInterrupt):
+            complain("Stopped.")
+        elif isinstance(error, FeedgateError):
+            complain(str(error))
+        elif isinstance(error, OSError):
+            if not isinstance(error, BrokenPipeError):  # or whoever was reading has gone
+                complain(f"Could not print the result: {error.strerror or error}")
+        elif os.environ.get("FEEDGATE_DEBUG"):
             raise
-        # The error's own text may quote a sensitive cell.
-        complain(f"An internal error ({type(error).__name__}) stopped the job. Set FEEDGATE_DEBUG=1 to see where.")
+        else:
+            # The error's own text may quote a sensitive cell.
+            complain(f"An internal error ({type(error).__name__}) stopped the job. Set FEEDGATE_DEBUG=1 to see where.")
     return COULD_NOT_RUN
 
 
 def run() -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stopping.listen()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
