@@ -99,3 +99,7 @@ def test_a_second_row_of_names_rejects_the_file(rows, rule, extension, check, wr
     text = "".join(",".join(map(str, row)) + "\n" for row in rows)
     result = check(write(text) if extension == "csv" else write_workbook(tmp_path / "book.xlsx", rows), CONTRACT)
     assert (result.verdict, rules(result)[0]) == ("rejected", rule)
+
+
+def test_a_value_that_spells_a_missing_column_is_no_second_header(check):
+    assert rules(check("code,name\nqty,\n", CONTRACT)) == ["missing_column"]

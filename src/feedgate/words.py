@@ -7,6 +7,7 @@ from functools import lru_cache
 
 # Controls move a terminal's cursor, and direction marks reorder the text around them.
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\xa0\xad\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff]")
+_NO_LETTER = re.compile(r"[\W_]")
 
 
 def counted(number: int, noun: str) -> str:
@@ -42,7 +43,11 @@ def folded(name: str) -> str:
 def loose(name: str) -> str:
     """A name without its letter case, spaces and punctuation."""
     letters = unicodedata.normalize("NFKC", name).casefold()
-    return "".join(letter for letter in letters if unicodedata.category(letter)[0] in "LMN") or name
+    return _NO_LETTER.sub("" if letters.isascii() else _if_accent, letters) or name
+
+
+def _if_accent(sign: re.Match[str]) -> str:
+    return sign[0] if unicodedata.category(sign[0])[0] == "M" else ""
 
 
 def nearest(name: str, names: Iterable[str], cutoff: float = 0.65) -> str | None:

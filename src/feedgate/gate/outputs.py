@@ -59,25 +59,27 @@ def accepted(run: Run, delivery: str | None) -> pl.LazyFrame:
     """`delivery` asks for the tags."""
     schema = accepted_schema(run)
 
-    def finished(rows: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
-        rows = pl.DataFrame([rows[name] for name in schema])
-        if not delivery:
-            return rows
+    def tagged(rows: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
         warnings = pl.col("rules").fill_null(pl.lit([], _RULES))
         return rows.hstack(lines.select(_delivery=pl.lit(delivery), _line=LINE, _warnings=warnings))
 
     def batch(part: Part) -> pl.DataFrame:
         assert part.accepted and part.accepted_lines
-        rows, lines, refused = part.accepted.load(), *(held.load() for held in part.accepted_lines)
+        held = part.accepted.load()
+        rows = pl.DataFrame([held[name] for name in schema])
+        if not (part.amended or delivery):
+            return rows
+        lines, refused = (own.load() for own in part.accepted_lines)
         lines = lines.filter(~among(lines["line"], refused["line"]))
         if part.amended:
             kept = ~among(lines["line"], part.quarantine.load()["line"])
             rows, lines = rows.filter(kept), lines.filter(kept)
-        if delivery:
-            lines = lines.join(_rules_by_line(part, run, errors=False), "line", "left", maintain_order="left")
-        return finished(rows, lines)
+        if not delivery:
+            return rows
+        return tagged(rows, lines.join(_rules_by_line(part, run, errors=False), "line", "left", maintain_order="left"))
 
-    empty = finished(schema.to_frame(), pl.DataFrame(schema={"line": pl.Int64, "rules": _RULES}))
+    empty = schema.to_frame()
+    empty = tagged(empty, pl.DataFrame(schema={"line": pl.Int64, "rules": _RULES})) if delivery else empty
     return empty.lazy() if run.outcome.verdict == "rejected" else _stream(run, batch, empty)
 
 

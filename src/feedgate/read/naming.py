@@ -1,6 +1,7 @@
 """Which of a table's first rows names its columns, and what is wrong with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from feedgate.contract.model import Contract
@@ -20,21 +21,32 @@ class Named(NamedTuple):
 
 
 def named_columns(cells: Sequence[str], contract: Contract) -> set[str]:
+    return _named(cells, _spellings(contract))
+
+
+def _spellings(contract: Contract) -> dict[str, list[str]]:
+    spellings: dict[str, list[str]] = {}
+    for name, column in contract.columns.items():
+        for text in (name, *column.aliases):
+            spellings.setdefault(loose(text), []).append(name)
+    return spellings
+
+
+def _named(cells: Sequence[str], spellings: Mapping[str, list[str]]) -> set[str]:
     keys = {loose(cell) for cell in cells[: limits.COLUMNS] if len(cell) < 1000}
-    columns = contract.columns.items()
-    return {name for name, column in columns if any(loose(text) in keys for text in (name, *column.aliases))}
+    return {name for key in keys & spellings.keys() for name in spellings[key]}
 
 
 def named_header(readings: Sequence[Sequence[Row]], contract: Contract) -> Named:
     """`readings` are the same lines, split in rival ways."""
     needed = {name for name, column in contract.columns.items() if not column.optional}
-    best, enough = Named(0, 0, 0), False
+    best, enough, spellings = Named(0, 0, 0), False, _spellings(contract)
     for index in range(max(map(len, readings)) if contract.columns else 0):
         # Below a good header, only a second row of names can be better. Anything later would drop rows as titles.
         if best.columns == len(contract.columns) or (enough and index > best.row + 1):
             break
         for reading, rows in enumerate(readings):
-            named = named_columns(rows[index].cells, contract) if index < len(rows) else set()
+            named = _named(rows[index].cells, spellings) if index < len(rows) else set()
             # One cell of a row of data may happen to spell a column's name.
             if len(named) > best.columns and (len(named) > 1 or titles.contrast(rows, index) >= 0):
                 whole = len(named) == len(rows[index].filled) > 2
@@ -113,8 +125,11 @@ def _split_header(rows: Sequence[Row], index: int, contract: Contract, unit: str
     """Merged headings leave gaps in both of their rows."""
     header = rows[index]
     named = named_columns(header.cells, contract)
+    taken = {loose(text) for name in named for text in (name, *contract.columns[name].aliases)}
     for other in rows[max(0, index - 1) : index + 2] if 0 < len(named) < len(contract.columns) else ():
-        more = named_columns(other.cells, contract) - named
+        # Below a column's own name, a word is one of its values.
+        free = [cell for cell, own in zip_longest(other.cells, header.cells, fillvalue="") if loose(own) not in taken]
+        more = named_columns(free, contract) - named
         needed = any(not contract.columns[name].optional for name in more)
         if (needed or len(more) > 1) and not all(map(str.strip, other.cells + header.cells)):
             problem = f"The header takes two {unit}s: {unit} {other.line} names {listed(sorted(more))}."
