@@ -27,6 +27,7 @@ class Timing(NamedTuple):
 
 
 def once(command: Command) -> Timing:
+    os.sync()  # or one command would pay for writing out what the last one left
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, env=ENVIRONMENT)
@@ -47,10 +48,7 @@ def once(command: Command) -> Timing:
 
 def timed(commands: Mapping[str, Command], runs: int) -> dict[str, Timing]:
     """Medians. The commands take turns, after a round that warms the caches and is not counted."""
-    rounds = []
-    for _ in range(runs + 1):
-        os.sync()
-        rounds.append({name: once(command) for name, command in commands.items()})
+    rounds = [{name: once(command) for name, command in commands.items()} for _ in range(runs + 1)]
     return {
         name: Timing(
             statistics.median(timings[name].seconds for timings in rounds[1:]),

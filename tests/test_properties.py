@@ -200,3 +200,17 @@ def test_what_the_first_rows_settle_changes_no_result(last, check, monkeypatch):
         result = check(text, "columns: {id: {}, sum: {type: decimal}}")
         results.append((result.summary(), result.accepted.collect().rows()))
     assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("allowed", ["[a, é, '']", "[a, ' b']", "[]"])
+def test_the_shortcuts_for_long_columns_change_no_result(allowed, check, monkeypatch):
+    cells = ["a", " a", "e\u0301", "é", " b", "b", "", " ", "NA", "x\t"]
+    text = "code,sum,day\n" + "".join(f"{cell},{n}.50,2026-01-0{n % 2 + 1}\n" for n, cell in enumerate(cells * 3))
+    code = f"{{enum: {allowed}, missing: [NA]}}" if allowed != "[]" else "{}"
+    contract = f"columns: {{code: {code}, sum: {{type: decimal, scale: 2}}, day: {{type: date}}}}"
+    results = []
+    for rows in (1, 1000):
+        monkeypatch.setattr("feedgate.gate.casting.SAMPLED_FROM", rows)
+        result = check(text, contract)
+        results.append((result.summary(), result.accepted.collect().rows(), result.changes.collect().rows()))
+    assert results[0] == results[1]

@@ -29,7 +29,9 @@ READERS = {
     "DuckDB": by_duckdb,
     "lxml": etree.parse,
     "fastexcel": lambda path: fastexcel.read_excel(path).load_sheet(0).to_polars(),
-    "calamine": lambda path: CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python(),
+    "calamine": lambda path: (
+        CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    ),
 }
 
 if sys.argv[1] == "DuckDB":

@@ -8,6 +8,7 @@ import polars as pl
 from feedgate.results import Cause
 
 Evidence = frozenset[str]
+Sample = Callable[[], pl.Series]  # draws some of a long column's cells
 
 
 # A cell has three forms. The prefixes also keep users' names apart from the gate's own, and from Polars' wildcards.
@@ -26,7 +27,7 @@ def value(column: str) -> str:
 
 
 class Change(NamedTuple):
-    """Rewrites the text of some columns, but never a text that a strict cast's quick reading takes."""
+    """Rewrites the text of some columns, but never a text that a strict cast or check takes as it is."""
 
     rule: str
     columns: tuple[str, ...]
@@ -43,7 +44,7 @@ class Reading(Protocol):
     @property
     def dtype(self) -> pl.DataType: ...
 
-    def quick(self, text: pl.Expr, sample: pl.Series | None = None) -> pl.Expr:
+    def quick(self, text: pl.Expr, sample: Sample | None = None) -> pl.Expr:
         """The value of the usual spelling, and null for any text that fails or could be new evidence.
 
         A sample of a long column may show a quicker way. That can leave more to `careful`, but changes no result.
@@ -80,6 +81,7 @@ class Check(NamedTuple):
     own: bool = True  # a check of one column's cell, as against a rule about the row
     confirm: pl.Expr | None = None
     detail: pl.Expr | None = None
+    strict: bool = False  # it reads one column of text, and passes only texts that need no cleaning
 
 
 class Unique(NamedTuple):

@@ -64,6 +64,6 @@ def run() -> NoReturn:
 
 def _reuse_memory() -> None:
     """Left alone, both allocators hand each chunk's memory back to the system, at a tenth of the running time."""
-    settings = "narenas:1,oversize_threshold:0,dirty_decay_ms:5000" + ",thp:always" * (sys.platform == "linux")
+    settings = "narenas:1,oversize_threshold:0,dirty_decay_ms:5000"
     os.environ.setdefault("_RJEM_MALLOC_CONF", settings)  # Polars reads this on import
     bytes(31 << 20)  # glibc keeps freed blocks up to the size of the largest that it has seen: see mallopt(3)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import polars as pl
@@ -54,10 +54,10 @@ def read_usual(texts: Sequence[tuple[Reading, pl.Series]]) -> list[Usual]:
         return []
     frame = pl.DataFrame([text.alias(str(index)) for index, (_, text) in enumerate(texts)])
     if frame.height >= SAMPLED_FROM:
-        sample = frame.gather_every(1 + frame.height // _SAMPLE)
+        step = 1 + frame.height // _SAMPLE
         quick = [
-            reading.quick(pl.col(own.name), own).alias(own.name)
-            for (reading, _), own in zip(texts, sample, strict=True)
+            reading.quick(pl.col(str(index)), partial(text.gather_every, step)).alias(str(index))
+            for index, (reading, text) in enumerate(texts)
         ]
     else:
         names: dict[Reading, list[str]] = defaultdict(list)

@@ -26,7 +26,24 @@ def at_rows(columns: Columns, rows: pl.Series, expression: pl.Expr) -> pl.Series
     return pl.DataFrame([columns[name].gather(rows) for name in names]).with_columns(result=expression)["result"]
 
 
+def suspect(column: str) -> str:
+    return f"suspect:{column}"
+
+
+def sifted(sent: Columns, plan: Plan) -> dict[str, pl.Series]:
+    """By column, which cells fail its strict check as they came. Only those need cleaning, or that check again."""
+    strict = {check.reads[0]: check.fails for check in plan.checks if check.strict}
+    frame = pl.DataFrame([sent[name].alias(steps.value(name)) for name in strict])
+    return dict(zip(strict, frame.select(fails.alias(suspect(name)) for name, fails in strict.items()), strict=True))
+
+
 def failures(columns: Columns, checks: Sequence[Check], plan: Plan) -> Iterator[Failure]:
+    checks = [
+        check._replace(fails=pl.col(name), confirm=check.fails)
+        if check.strict and (name := suspect(check.reads[0])) in columns
+        else check
+        for check in checks
+    ]
     frame = pl.DataFrame(list(columns.values()))
     try:
         found = frame.select(check.fails.arg_true().implode().alias(str(index)) for index, check in enumerate(checks))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import polars as pl
 
 from feedgate import steps
+from feedgate.gate import casting
 from feedgate.gate.casting import Typed, cast_all, emptied, read_usual
-from feedgate.gate.checking import Columns, Failure, at_rows, entry, failures, findings_of
+from feedgate.gate.checking import Columns, Failure, at_rows, entry, failures, findings_of, sifted
 from feedgate.gate.cleanse import Changed, cleanse
 from feedgate.gate.flaws import flawed_cells, with_flaws
 from feedgate.gate.hashes import link_hashes
@@ -48,7 +49,9 @@ def prepare(rows: Rows, job: Job, known: Known) -> Prepared:
         learnt = prepare(only(rows, cells["line"] < cells["line"][_FORETASTE]), job, known).typed.known
         if job.readings(learnt) != job.readings(known):
             return prepare(rows, job, learnt)
-    texts, changed = cleanse(sent, job.plan, rows.traits, {name: own.left for name, own in usual.items()})
+    suspects = sifted(sent, job.plan) if cells.height >= casting.SAMPLED_FROM else {}
+    unusual = {name: own.left for name, own in usual.items()} | {name: own.arg_true() for name, own in suspects.items()}
+    texts, changed = cleanse(sent, job.plan, rows.traits, unusual)
     touched = {change.column for change in changed}
     nulled = sent.keys() if NULLED in rows.traits else {name for name, own in usual.items() if not own.left.len()}
     texts |= emptied(texts, [c for c in casts if c.missing or c.column in touched or c.column not in nulled])
@@ -58,7 +61,8 @@ def prepare(rows: Rows, job: Job, known: Known) -> Prepared:
             texts[cause.column] = texts[cause.column].clone().scatter(own, None)
     typed = cast_all(texts, casts, native, known, usual)
     as_sent = {steps.sent(name): text.alias(steps.sent(name)) for name, text in sent.items()}
-    return Prepared({"line": cells["line"], **as_sent, **typed.columns}, changed, typed, flawed)
+    marks = {own.name: own for own in suspects.values()}
+    return Prepared({"line": cells["line"], **as_sent, **typed.columns, **marks}, changed, typed, flawed)
 
 
 def _native(rows: Rows, job: Job) -> dict[str, pl.Series | None]:

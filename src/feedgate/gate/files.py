@@ -32,7 +32,7 @@ def write_tables(run: Run, folder: Path, format: Format, delivery: str | None) -
     early = _early_file(run)
     if run.outcome.verdict != "rejected":
         plain = partial(_write_csv if format == "csv" else write_parquet, rows)
-        writers[f"accepted.{format}"] = partial(_place, early.path) if early else plain
+        writers[f"accepted.{format}"] = partial(_place, early) if early else plain
 
     def write(name: str) -> tuple[str, str]:
         writers[name](folder / name)
@@ -67,7 +67,8 @@ def _early_file(run: Run) -> EarlyFile | None:
     return written[0].file if whole else None
 
 
-def _place(source: Path, target: Path) -> None:
+def _place(early: EarlyFile, target: Path) -> None:
+    source = early.whole()
     try:
         os.link(source, target)
     except OSError:  # on another disk

@@ -1,8 +1,9 @@
 """A run's four tables, as lazy frames that hold only a few chunks in memory at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
+from typing import TypeVar
 
 import polars as pl
 from polars.io.plugins import register_io_source
@@ -14,21 +15,26 @@ from feedgate.masks import masked
 from feedgate.results import Cause
 from feedgate.threads import in_order
 
+Piece = TypeVar("Piece")
+
+_GROUP_FINDINGS = 30_000
 _RULES = pl.List(pl.String)
 _QUARANTINE = pl.Schema({"line": pl.Int64(), "raw": pl.String(), "rules": _RULES})
 _TOLD = ("entry", "column", "rule", "level", "value", "mask", "message")
 _FINDINGS = pl.Schema([("line", pl.Int64), *((name, pl.String) for name in _TOLD)])
 
 
-def _stream(run: Run, batch: Callable[[Part], pl.DataFrame], first: pl.DataFrame) -> pl.LazyFrame:
-    """`first`, then each part's batch. The frame keeps the run alive, and so its temporary files."""
+def _stream(
+    run: Run, batch: Callable[[Piece], pl.DataFrame], first: pl.DataFrame, pieces: Sequence[Piece]
+) -> pl.LazyFrame:
+    """`first`, then each piece's batch. The frame keeps the run alive, and so its temporary files."""
     if run.is_small:
-        return pl.concat([first, *map(batch, run.parts)]).lazy()
+        return pl.concat([first, *map(batch, pieces)]).lazy()
 
     def batches(
         columns: list[str] | None, test: pl.Expr | None, most: int | None, _: int | None
     ) -> Iterator[pl.DataFrame]:
-        for frame in chain([first], in_order(batch, run.parts)):
+        for frame in chain([first], in_order(batch, pieces)):
             if most is not None:
                 frame, most = frame.head(most), most - min(most, frame.height)
             frame = frame if test is None else frame.filter(test)
@@ -39,10 +45,24 @@ def _stream(run: Run, batch: Callable[[Part], pl.DataFrame], first: pl.DataFrame
     return register_io_source(batches, schema=first.schema)
 
 
-def _rules_by_line(part: Part, run: Run, errors: bool) -> pl.DataFrame:
+def _grouped(run: Run) -> list[list[Part]]:
+    """The parts that have findings. Those with few go together, since each batch has a cost of its own."""
+    groups: list[list[Part]] = []
+    room = 0
+    for part in run.parts:
+        if part.findings.height > room:
+            groups.append([])
+            room = _GROUP_FINDINGS
+        if part.findings.height:
+            groups[-1].append(part)
+            room = max(0, room - part.findings.height)
+    return groups
+
+
+def _rules_by_line(parts: Sequence[Part], run: Run, errors: bool) -> pl.DataFrame:
     is_error = run.job.is_error()
     rules = pl.Series([cause.rule for cause in run.job.causes], dtype=pl.String)
-    found = part.findings.load(["line", "cause"]).filter(is_error if errors else ~is_error)
+    found = pl.concat(part.findings.load(["line", "cause"]) for part in parts).filter(is_error if errors else ~is_error)
     found = found.select(LINE.set_sorted(), rules=rules.gather(found["cause"]))
     if (found["line"].diff() != 0).all():
         return found.with_columns(pl.concat_list("rules"))
@@ -76,24 +96,28 @@ def accepted(run: Run, delivery: str | None) -> pl.LazyFrame:
             rows, lines = rows.filter(kept), lines.filter(kept)
         if not delivery:
             return rows
-        return tagged(rows, lines.join(_rules_by_line(part, run, errors=False), "line", "left", maintain_order="left"))
+        return tagged(
+            rows, lines.join(_rules_by_line([part], run, errors=False), "line", "left", maintain_order="left")
+        )
 
     empty = schema.to_frame()
     empty = tagged(empty, pl.DataFrame(schema={"line": pl.Int64, "rules": _RULES})) if delivery else empty
-    return empty.lazy() if run.outcome.verdict == "rejected" else _stream(run, batch, empty)
+    return empty.lazy() if run.outcome.verdict == "rejected" else _stream(run, batch, empty, run.parts)
 
 
 def quarantine(run: Run) -> pl.LazyFrame:
-    def batch(part: Part) -> pl.DataFrame:
-        if not part.quarantine.height:
-            return _QUARANTINE.to_frame()
+    def records(part: Part) -> pl.DataFrame:
         rows, *more = (held.load(["line", "raw"]) for held in part.raws)
         for other in more:
             rows = rows.merge_sorted(other, "line").filter(LINE.ne_missing(LINE.shift())) if rows.height else other
-        rows = rows.filter(among(rows["line"], part.quarantine.load()["line"])) if more else rows
-        return rows.hstack(_rules_by_line(part, run, errors=True).drop("line"))
+        return rows.filter(among(rows["line"], part.quarantine.load()["line"])) if more else rows
 
-    return _stream(run, batch, _QUARANTINE.to_frame())
+    def batch(parts: Sequence[Part]) -> pl.DataFrame:
+        if not (parts := [part for part in parts if part.quarantine.height]):
+            return _QUARANTINE.to_frame()
+        return pl.concat(map(records, parts)).hstack(_rules_by_line(parts, run, errors=True).drop("line"))
+
+    return _stream(run, batch, _QUARANTINE.to_frame(), _grouped(run))
 
 
 Guard = Callable[[pl.Series], pl.Series]
@@ -124,7 +148,7 @@ def findings(run: Run, guard: Guard = lambda texts: texts) -> pl.LazyFrame:
 
     whole = [(line, number, None, None, None) for number, (_, line) in enumerate(run.whole, len(run.job.causes))]
     first = written(pl.DataFrame(whole, FINDINGS, orient="row"))
-    return _stream(run, lambda part: written(part.findings.load()), first)
+    return _stream(run, lambda parts: written(pl.concat(part.findings.load() for part in parts)), first, _grouped(run))
 
 
 def changes(run: Run) -> pl.LazyFrame:
@@ -132,4 +156,4 @@ def changes(run: Run) -> pl.LazyFrame:
         assert part.changes
         return part.changes.load()
 
-    return _stream(run, batch, CHANGES.to_frame())
+    return _stream(run, batch, CHANGES.to_frame(), run.parts)

@@ -131,7 +131,8 @@ def _check_chunks(job: Job, known: dict[str, Evidence], early: bool, progress: P
     parts: list[Part] = []
     with ExitStack() as stack:
         file = None
-        for part, accepted, share in stack.enter_context(closing(in_order(first, job.table.chunks()))):
+        done = in_order(first, job.table.chunks(), is_last=lambda chunk: chunk[1] == 1)
+        for part, accepted, share in stack.enter_context(closing(done)):
             if accepted is not None and not parts and share < 1 and not has_repeats(part):
                 file = stack.enter_context(closing(EarlyFile(job.spool, accepted.schema)))
             early = early and file is not None and accepted is not None and accepted.schema == file.schema

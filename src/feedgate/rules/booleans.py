@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from feedgate.contract.model import Column
-from feedgate.steps import Evidence
+from feedgate.steps import Evidence, Sample
 from feedgate.words import listed
 
 _TRUE = ("true", "t", "yes", "y", "1", "on", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "si", "1.0")
@@ -20,7 +20,7 @@ class BooleanReading(NamedTuple):
     def dtype(self) -> pl.DataType:
         return pl.Boolean()
 
-    def quick(self, text: pl.Expr, sample: pl.Series | None = None) -> pl.Expr:
+    def quick(self, text: pl.Expr, sample: Sample | None = None) -> pl.Expr:
         true = text == self.true[0]
         return pl.when(true | (text == self.false[0])).then(true)
 

@@ -40,6 +40,7 @@ class Test(NamedTuple):
     fix: str
     confirm: pl.Expr | None = None
     detail: pl.Expr | None = None  # about the value, so never given for a sensitive one
+    strict: bool = False
 
 
 def _required(cell: Cell, _: bool) -> Test:
@@ -166,7 +167,8 @@ def _enum(cell: Cell, given: Texts | ValueFile) -> Test:
         near = pl.select(key=loose(pl.lit(values)), meant=values).unique().unique("key", keep="none")
         meant = loose(cell.text).replace_strict(near["key"], near["meant"], default=None, return_dtype=pl.String)
         detail = pl.format('Did you mean "{}"?', meant)
-    return Test(~_among(cell, values), "is not one of the allowed values", fix, detail=detail)
+    strict = cell.column.type == "string" and (values == values.str.strip_chars()).all()
+    return Test(~_among(cell, values), "is not one of the allowed values", fix, detail=detail, strict=strict)
 
 
 def _forbidden(cell: Cell, given: Texts | ValueFile) -> Test:

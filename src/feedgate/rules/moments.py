@@ -7,7 +7,7 @@ import polars as pl
 from feedgate.contract.model import Column
 from feedgate.contract.origin import Invalid
 from feedgate.rules import calendar, formats
-from feedgate.steps import Evidence
+from feedgate.steps import Evidence, Sample
 from feedgate.words import listed, quoted, suggestion
 
 _ISO = {"date": "%Y-%m-%d", "datetime": "%Y-%m-%dT%H:%M:%S%.f", "time": "%H:%M:%S%.f"}
@@ -28,8 +28,8 @@ class MomentReading(NamedTuple):
     def dtype(self) -> pl.DataType:
         return {"date": pl.Date(), "time": pl.Time()}.get(self.type) or pl.Datetime(self.unit)
 
-    def quick(self, text: pl.Expr, sample: pl.Series | None = None) -> pl.Expr:
-        if sample is not None and (days := sample.drop_nulls().unique()).len() * 6 < sample.count():
+    def quick(self, text: pl.Expr, sample: Sample | None = None) -> pl.Expr:
+        if sample and (days := (some := sample().drop_nulls()).unique()).len() * 6 < some.len():
             # Looking a day up is quicker than parsing it again.
             values = pl.select(self.quick(pl.lit(days))).to_series()
             return pl.lit(values).gather(text.cast(pl.Enum(days), strict=False).to_physical())

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from feedgate.contract.model import Column
-from feedgate.steps import Evidence
+from feedgate.steps import Evidence, Sample
 from feedgate.words import counted
 
 MOST_PLACES = 20  # where no scale is stated: this leaves 18 of a decimal's 38 digits for the whole part
@@ -33,7 +33,7 @@ class NumberReading(NamedTuple):
     def dtype(self) -> pl.DataType:
         return {"integer": pl.Int64(), "number": pl.Float64()}.get(self.type) or pl.Decimal(38, self.scale)
 
-    def quick(self, text: pl.Expr, sample: pl.Series | None = None) -> pl.Expr:
+    def quick(self, text: pl.Expr, sample: Sample | None = None) -> pl.Expr:
         if self.type == "integer":
             return text.cast(pl.Int64, strict=False)
         plain = text.str.replace(",", ".", literal=True) if self.mark == "," else text
@@ -48,7 +48,7 @@ class NumberReading(NamedTuple):
             even = (byte(-self.scale - 1, null_on_oob=True) == ord(self.mark)) & (
                 byte(-2, null_on_oob=True) <= ord("9")
             )
-            if (sample.str.slice(-self.scale - 1, 1) == self.mark).sum() >= 0.98 * sample.count():
+            if ((some := sample()).str.slice(-self.scale - 1, 1) == self.mark).sum() >= 0.98 * some.count():
                 return pl.when(even).then(value)
         fraction = f"(?:[{self.mark}][0-9]{{1,{self.scale}}})?" if self.mark and self.scale else ""
         return pl.when(text.str.contains(f"^-?[0-9]+{fraction}$")).then(value)

@@ -61,7 +61,7 @@ def _column_checks(cell: Cell, in_key: bool, message: pl.Expr | None, origin: Or
             judged = keyword == "required" or column.type == "string"
             fails = test.fails if judged else test.fails & cell.value.is_not_null()
             detail = message if message is not None or column.sensitive else test.detail
-            yield Check(cause, fails, (name,), confirm=test.confirm, detail=detail)
+            yield Check(cause, fails, (name,), confirm=test.confirm, detail=detail, strict=test.strict)
 
 
 def _unique(names: tuple[str, ...], level: Level, message: pl.Expr | None = None) -> Unique:
