@@ -3,15 +3,12 @@
 import json
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
-
-import fastexcel
-import polars as pl
-from lxml import etree
-from python_calamine import CalamineWorkbook
+from typing import Any
 
 
-def by_polars(path: Path) -> object:
+def by_polars(pl: Any, path: Path) -> object:
     if path.suffix != ".txt":
         return {".json": pl.read_json, ".jsonl": pl.read_ndjson, ".parquet": pl.read_parquet}[path.suffix](path)
     widths, start, cells = json.loads(path.with_suffix(".widths").read_text()), 0, {}
@@ -20,22 +17,25 @@ def by_polars(path: Path) -> object:
     return pl.scan_lines(path).select(**cells).collect()
 
 
-def by_duckdb(path: Path) -> object:
+def by_duckdb(duckdb: Any, path: Path) -> object:
     return duckdb.execute("CREATE TABLE loaded AS FROM read_json(?)", [str(path)])
 
 
+def by_calamine(calamine: Any, path: Path) -> object:
+    return calamine.load_workbook(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+
+
+# The modules that each needs, and its use of the first.
 READERS = {
-    "Polars": by_polars,
-    "DuckDB": by_duckdb,
-    "lxml": etree.parse,
-    "fastexcel": lambda path: fastexcel.read_excel(path).load_sheet(0).to_polars(),
-    "calamine": lambda path: (
-        CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
-    ),
+    "Polars": (["polars"], by_polars),
+    "DuckDB": (["duckdb"], by_duckdb),
+    "lxml": (["lxml.etree"], lambda etree, path: etree.parse(path)),
+    "fastexcel": (["fastexcel", "polars"], lambda excel, path: excel.read_excel(path).load_sheet(0).to_polars()),
+    "calamine": (["python_calamine"], by_calamine),
 }
 
-if sys.argv[1] == "DuckDB":
-    import duckdb
+names, load = READERS[sys.argv[1]]
+modules = [import_module(name) for name in names]
 began = time.perf_counter()
-loaded = READERS[sys.argv[1]](Path(sys.argv[2]))
+loaded = load(modules[0], Path(sys.argv[2]))
 print(time.perf_counter() - began)
