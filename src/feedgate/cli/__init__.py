@@ -41,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         elif isinstance(error, FeedgateError):
             complain(str(error))
         elif isinstance(error, OSError):
-            if not isinstance(error, BrokenPipeError):  # or whoever was reading has gone
+            if not isinstance(error, BrokenPipeError):  # a broken pipe means that the reader has gone
                 complain(f"Could not print the result: {error.strerror or error}")
         elif os.environ.get("FEEDGATE_DEBUG"):
             raise

@@ -11,6 +11,7 @@ from feedgate.read import strays
 from feedgate.read.cells import positions, split
 from feedgate.read.cut import RAW, Block, block_at, blocks, bytes_at
 from feedgate.read.dialect import SEPARATORS
+from feedgate.read.grid import on_lines
 from feedgate.read.layout import find_layout
 from feedgate.read.shortcut import Shortcut
 from feedgate.read.source import Text
@@ -96,13 +97,13 @@ class Delimited:
 
     def reread(self, place: Place, lines: pl.Series | None = None) -> Rows:
         if rows := self._small.get(place):
-            return rows if lines is None else _on_lines(rows, lines)
+            return on_lines(rows, lines)
         if lines is None or 2 * lines.len() > place.lines:
             shortcut = Shortcut(self._layout.dialect, self._width, self._finder.any_among_cells())
             data = bytes_at(self._path, place)
             if (cells := shortcut(data)) is not None:
                 rows = self._rows(Block(place, pl.DataFrame(), data, True, cells))
-                return rows if lines is None else _on_lines(rows, lines)
+                return on_lines(rows, lines)
         block = block_at(self._path, place, self._layout.dialect, None if lines is None else lines[-1])
         if lines is not None:
             block = block._replace(records=block.records.filter(_LINE.is_in(lines.implode())), one_per_line=False)
@@ -188,7 +189,3 @@ class Delimited:
             .filter(lines.list.sum() >= 2, 3 * lines.list.sum() >= 2 * lines.list.len())
             .select("line", _NO_DETAIL)
         )
-
-
-def _on_lines(rows: Rows, lines: pl.Series) -> Rows:
-    return rows._replace(cells=rows.cells.filter(_LINE.is_in(lines.implode())))

@@ -4,14 +4,26 @@ from feedgate.words import loose
 
 SCHEMAS = ("schema", "tablestructure")
 _ENDINGS = ("header", "hdr", "meta", "metadata", "trailer", "footer", "summary")
-_FACTS = ("head", "info", "exportinfo", "fileinfo", "generated", "created", "sender", "control", "count", *SCHEMAS)
+_FACTS = (
+    "head",
+    "info",
+    "exportinfo",
+    "fileinfo",
+    "generated",
+    "created",
+    "sender",
+    "senders",
+    "control",
+    "count",
+    "links",
+)
 _HOLDERS = ("data", "records", "rows", "results")
 _LISTS = ("items", "entries", "list", "value", "values")
 
 
 def is_facts(name: str) -> bool:
     """It tells of the export itself."""
-    return loose(name) in (*_FACTS, "senders", "links") or loose(name).endswith(_ENDINGS)
+    return loose(name) in (*_FACTS, *SCHEMAS) or loose(name).endswith(_ENDINGS)
 
 
 def is_holder(name: str) -> bool:

@@ -14,7 +14,7 @@ from feedgate.contract.model import Contract
 from feedgate.read import limits, strays
 from feedgate.read.cut import bytes_at
 from feedgate.read.dialect import SEPARATORS
-from feedgate.read.grid import only
+from feedgate.read.grid import on_lines
 from feedgate.read.naming import header_faults, header_index, named_columns
 from feedgate.read.source import Text, as_text
 from feedgate.read.table import Header, Heading, Place, Rows, Table, empty_file
@@ -35,10 +35,11 @@ def is_delimited(path: Path, contract: Contract, spool: Spool) -> bool:
     lines = _top(as_text(path, contract, spool, trusting=True))
     if not contract.file.header:
         lines, gaps = [line for line in lines if line.strip()], len(contract.columns) - 1
-        # One comma may be a decimal mark, and two spaces are padding.
-        marks = [mark for mark in SEPARATORS if gaps > (mark == ",") and not any("  " in line for line in lines)]
-        full = all(len(line) == sum(list(spans(contract).values())[-1]) for line in lines)
-        return not full and any(2 * sum(line.count(mark) == gaps for line in lines) > len(lines) for mark in marks)
+        end = sum(list(spans(contract).values())[-1])
+        if all(len(line) == end for line in lines) or any("  " in line for line in lines):  # two spaces are padding
+            return False
+        marks = [mark for mark in SEPARATORS if gaps > (mark == ",")]  # one comma may be a decimal mark
+        return any(2 * sum(line.count(mark) == gaps for line in lines) > len(lines) for mark in marks)
     cells = (line.split(mark) for line in lines[:20] for mark in SEPARATORS if mark in line)
     return any(2 * len(named_columns(own, contract)) > len(contract.columns) for own in cells)
 
@@ -90,7 +91,7 @@ class _Lines:
 
     def reread(self, place: Place, lines: pl.Series | None = None) -> Rows:
         rows = self._cutter(_with_lf(bytes_at(self._text.path, place)), place.line)
-        return rows if lines is None else only(rows, rows.cells["line"].is_in(lines.implode()))
+        return on_lines(rows, lines)
 
 
 def _header(text: Text, contract: Contract) -> tuple[list[Row], int | None]:

@@ -52,3 +52,8 @@ def only(rows: Rows, kept: pl.Series) -> Rows:
     typed = {n: kinds if isinstance(kinds, str) else kinds.filter(kept) for n, kinds in rows.typed.items()}
     flaws = {flaw: lines.filter(lines.is_in(cells["line"].implode())) for flaw, lines in rows.flaws.items()}
     return rows._replace(cells=cells, typed=typed, flaws=flaws)
+
+
+def on_lines(rows: Rows, lines: pl.Series | None) -> Rows:
+    """With just the rows on these lines, or all of them for None, as `Table.reread` gives."""
+    return rows if lines is None else only(rows, rows.cells["line"].is_in(lines.implode()))

@@ -123,13 +123,12 @@ def header_faults(rows: Sequence[Row], index: int | None, contract: Contract, un
 
 def _split_header(rows: Sequence[Row], index: int, contract: Contract, unit: str) -> Iterator[FileFinding]:
     """Merged headings leave gaps in both of their rows."""
-    header = rows[index]
-    named = named_columns(header.cells, contract)
-    taken = {loose(text) for name in named for text in (name, *contract.columns[name].aliases)}
+    header, spellings = rows[index], _spellings(contract)
+    named = _named(header.cells, spellings)
     for other in rows[max(0, index - 1) : index + 2] if 0 < len(named) < len(contract.columns) else ():
         # Below a column's own name, a word is one of its values.
-        free = [cell for cell, own in zip_longest(other.cells, header.cells, fillvalue="") if loose(own) not in taken]
-        more = named_columns(free, contract) - named
+        pairs = zip_longest(other.cells, header.cells, fillvalue="")
+        more = _named([cell for cell, own in pairs if loose(own) not in spellings], spellings) - named
         needed = any(not contract.columns[name].optional for name in more)
         if (needed or len(more) > 1) and not all(map(str.strip, other.cells + header.cells)):
             problem = f"The header takes two {unit}s: {unit} {other.line} names {listed(sorted(more))}."

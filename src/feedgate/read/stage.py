@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import polars as pl
 
 from feedgate.read.cells import as_csv, positions
-from feedgate.read.grid import only
+from feedgate.read.grid import on_lines
 from feedgate.read.table import Heading, Place, Rows
 from feedgate.results import Cause
 from feedgate.spool import Held, Spool
@@ -79,4 +79,4 @@ class Staged:
             typed={**batch.rest.typed, **kinds},
             raw=batch.rest.raw if "raw" in held else as_csv(width),
         )
-        return rows if lines is None else only(rows, rows.cells["line"].is_in(lines.implode()))
+        return on_lines(rows, lines)

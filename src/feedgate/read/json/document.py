@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from feedgate.contract.model import Contract
-from feedgate.read.grid import only
+from feedgate.read.grid import on_lines
 from feedgate.read.json import faults
 from feedgate.read.json.blocks import Block, Blocks, Span
 from feedgate.read.json.layout import Layout, confirmed, find_layout
@@ -150,7 +150,7 @@ class _Records:
         span = Span(place.offset, place.offset + place.size)
         parsed = self._first.parsed if span == self._first.span else self._blocks.parsed(span)
         rows = self._chunker.rows(parsed, self._places[place])
-        return rows if lines is None else only(rows, rows.cells["line"].is_in(lines.implode()))
+        return on_lines(rows, lines)
 
     def _suits(self) -> bool:
         return self._survey.lined == self._lined and self._survey.names == self._keys

@@ -79,7 +79,7 @@ class Outline:
             if not found.items or (found.tabular and (found.fit or not contract.columns))
         ]
         if holders:  # facts about the export may share names with its records
-            lists = [*holders, *(found for found in lists if not found.is_facts and found not in holders)]
+            lists = list(dict.fromkeys([*holders, *(found for found in lists if not found.is_facts)]))
             own = 0 if any(is_holder(found.name) for found in holders) else own
         empty = next((found for found in lists if not found.items), None)
         lists = sorted((found for found in lists if found.tabular), key=lambda found: (-found.fit, -found.items))
